@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "value", "expr", "model", "format", "state", "engine", "connect", "transform", "session", "workflow",
-          "generate", "migrate", "cli"]
+LAYERS = ["base", "value", "expr", "model", "format", "state", "engine", "connect", "mask", "transform", "session",
+          "workflow", "generate", "migrate", "cli"]
 INCLUDE = re.compile(r'#\s*include\s+"([^/"]+)/')
 
 
