@@ -4,20 +4,26 @@
 
 #include <assert.h>
 
-static pst_status start(pst_database *database, const char *sql, pst_statement *statement, const pst_vector *columns,
-                        size_t row, const pst_type *types, size_t count, pst_cursor **cursor, pst_error *error)
+static pst_cursor *new_cursor(pst_database *database, const pst_type *types, size_t count)
 {
-    pst_cursor *started = pst_allocate_zeroed(1, database->driver->cursor_size);
-    started->database = database;
-    started->sql = statement ? statement->sql : pst_arena_text(&started->arena, sql);
-    started->types = count > 0 ? pst_arena_copy(&started->arena, types, count * sizeof *types) : NULL;
-    started->type_count = count;
+    pst_cursor *cursor = pst_allocate_zeroed(1, database->driver->cursor_size);
+    cursor->database = database;
+    cursor->types = count > 0 ? pst_arena_copy(&cursor->arena, types, count * sizeof *types) : NULL;
+    cursor->type_count = count;
+    return cursor;
+}
+
+static pst_status start(pst_cursor *started, pst_statement *statement, const pst_vector *columns, size_t row,
+                        pst_cursor **cursor, pst_error *error)
+{
+    pst_database *database = started->database;
     database->fault = PST_FAULT_FATAL;
     pst_status status = database->driver->start(started, statement, columns, row, error);
     if (status != PST_OK) {
         *cursor = NULL;
+        status = pst_database_explain(database, status, started->sql, error);
         pst_cursor_close(started);
-        return pst_database_explain(database, status, sql, error);
+        return status;
     }
     started->is_at_end = started->names.count == 0;
     *cursor = started;
@@ -27,13 +33,26 @@ static pst_status start(pst_database *database, const char *sql, pst_statement *
 pst_status pst_database_query(pst_database *database, const char *sql, const pst_type *types, size_t count,
                               pst_cursor **cursor, pst_error *error)
 {
-    return start(database, sql, NULL, NULL, 0, types, count, cursor, error);
+    pst_cursor *started = new_cursor(database, types, count);
+    started->sql = pst_arena_text(&started->arena, sql);
+    return start(started, NULL, NULL, 0, cursor, error);
 }
 
 pst_status pst_statement_query(pst_statement *statement, const pst_vector *columns, size_t row, const pst_type *types,
                                size_t count, pst_cursor **cursor, pst_error *error)
 {
-    return start(statement->database, statement->sql, statement, columns, row, types, count, cursor, error);
+    pst_cursor *started = new_cursor(statement->database, types, count);
+    started->sql = statement->sql;
+    return start(started, statement, columns, row, cursor, error);
+}
+
+pst_status pst_database_inquire(pst_database *database, const pst_inquiry *inquiry, const pst_type *types, size_t count,
+                                pst_cursor **cursor, pst_error *error)
+{
+    assert(database->driver == &pst_odbc_driver);
+    pst_cursor *started = new_cursor(database, types, count);
+    started->inquiry = inquiry;
+    return start(started, NULL, NULL, 0, cursor, error);
 }
 
 /* Gives NULL at the end. */

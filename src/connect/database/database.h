@@ -90,6 +90,24 @@ PST_MUST_USE pst_status pst_database_query(pst_database *database, const char *s
 PST_MUST_USE pst_status pst_statement_query(pst_statement *statement, const pst_vector *columns, size_t row,
                                             const pst_type *types, size_t count, pst_cursor **cursor, pst_error *error);
 
+typedef enum {
+    PST_INQUIRE_TABLES,
+    PST_INQUIRE_COLUMNS,
+    PST_INQUIRE_PRIMARY_KEY,
+    PST_INQUIRE_INDEXES,
+    PST_INQUIRE_FOREIGN_KEYS,
+} pst_inquiry_kind;
+
+typedef struct {
+    pst_inquiry_kind kind;
+    const char *schema; /* may be empty */
+    const char *table;
+} pst_inquiry;
+
+/* ODBC only: starts the result of one of its catalog functions. */
+PST_MUST_USE pst_status pst_database_inquire(pst_database *database, const pst_inquiry *inquiry, const pst_type *types,
+                                             size_t count, pst_cursor **cursor, pst_error *error);
+
 size_t pst_cursor_column_count(const pst_cursor *cursor);
 const char *pst_cursor_column_name(const pst_cursor *cursor, size_t column);
 /* For a statement that is no query. */

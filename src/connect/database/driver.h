@@ -35,6 +35,7 @@ struct pst_cursor {
     pst_database *database;
     pst_arena arena;
     const char *sql;
+    const pst_inquiry *inquiry; /* while it starts, in place of the SQL; usually NULL */
     const pst_type *types;
     size_t type_count;
     pst_text_list names; /* one for each column of the result */

@@ -76,6 +76,35 @@ static pst_status find_rows(pst_odbc_cursor *cursor, SQLSMALLINT *count, pst_err
     }
 }
 
+/* What the others call a schema is a catalog to MariaDB and MySQL. */
+static pst_status inquire(pst_odbc_cursor *cursor, const pst_inquiry *inquiry, pst_error *error)
+{
+    SQLHSTMT handle = cursor->handle;
+    SQLCHAR *owner = *inquiry->schema ? (SQLCHAR *)inquiry->schema : NULL;
+    bool is_catalog = cursor->base.database->dialect->vendor == PST_VENDOR_MYSQL;
+    SQLCHAR *catalog = is_catalog ? owner : NULL;
+    SQLCHAR *schema = is_catalog ? NULL : owner;
+    SQLCHAR *table = (SQLCHAR *)inquiry->table;
+    SQLSMALLINT catalog_length = catalog ? SQL_NTS : 0;
+    SQLSMALLINT schema_length = schema ? SQL_NTS : 0;
+    SQLRETURN result;
+    if (inquiry->kind == PST_INQUIRE_TABLES)
+        result = SQLTables(handle, catalog, catalog_length, schema, schema_length, table, SQL_NTS, (SQLCHAR *)"TABLE",
+                           SQL_NTS);
+    else if (inquiry->kind == PST_INQUIRE_COLUMNS)
+        result =
+            SQLColumns(handle, catalog, catalog_length, schema, schema_length, table, SQL_NTS, (SQLCHAR *)"%", SQL_NTS);
+    else if (inquiry->kind == PST_INQUIRE_PRIMARY_KEY)
+        result = SQLPrimaryKeys(handle, catalog, catalog_length, schema, schema_length, table, SQL_NTS);
+    else if (inquiry->kind == PST_INQUIRE_INDEXES)
+        result = SQLStatistics(handle, catalog, catalog_length, schema, schema_length, table, SQL_NTS, SQL_INDEX_ALL,
+                               SQL_QUICK);
+    else
+        result = SQLForeignKeys(handle, NULL, 0, NULL, 0, NULL, 0, catalog, catalog_length, schema, schema_length,
+                                table, SQL_NTS);
+    return check(cursor, result, error);
+}
+
 pst_status pst_odbc_start(pst_cursor *base, pst_statement *statement, const pst_vector *columns, size_t row,
                           pst_error *error)
 {
@@ -87,7 +116,8 @@ pst_status pst_odbc_start(pst_cursor *base, pst_statement *statement, const pst_
         PST_TRY(pst_odbc_send(prepared, columns, (pst_selection){&(pst_row){(pst_row)row}, 1}, error));
     } else {
         PST_TRY(pst_odbc_new_handle(base->database, &cursor->handle, error));
-        PST_TRY(pst_odbc_run(base->database, cursor->handle, base->sql, error));
+        PST_TRY(base->inquiry ? inquire(cursor, base->inquiry, error)
+                              : pst_odbc_run(base->database, cursor->handle, base->sql, error));
     }
     SQLSMALLINT found = 0;
     PST_TRY(find_rows(cursor, &found, error));
