@@ -7,6 +7,7 @@
 #include "cli/overrides.h"
 #include "connect/database/url.h"
 #include "format/export.h"
+#include "format/job/job.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -301,6 +302,30 @@ static bool is_repeated(const pst_text_list *files, const char *const *file)
     return false;
 }
 
+/* The connections that a job gives by their URLs lie beneath those of the service file. */
+static void load_jobs(pst_arguments *arguments, const pst_text_list *files, pst_repository *repository,
+                      pst_text_list *problems)
+{
+    pst_text_list own_problems = {0};
+    pst_job_files_load(repository, files, &own_problems);
+    PST_EACH (problem, own_problems)
+        *PST_APPEND(&arguments->arena, *problems) = *problem;
+    pst_connections *known = &arguments->options.service.connections;
+    pst_connections of_service = *known;
+    PST_EACH (folder, repository->folders) {
+        PST_EACH (connection, (*folder)->connections) {
+            const pst_connection *namesake = pst_connections_find(known, connection->name);
+            if (!namesake)
+                *PST_APPEND(&arguments->arena, *known) = *connection;
+            else if (!pst_connections_find(&of_service, connection->name) &&
+                     strcmp(namesake->url, connection->url) != 0)
+                *PST_APPEND(&arguments->arena, *problems) = pst_arena_format(
+                    &arguments->arena, "%s: another job of the same name has another database; give this one a name",
+                    (*folder)->file);
+        }
+    }
+}
+
 void pst_arguments_load(pst_arguments *arguments, pst_repository *repository, pst_text_list *problems)
 {
     pst_arena *arena = &arguments->arena;
@@ -310,14 +335,46 @@ void pst_arguments_load(pst_arguments *arguments, pst_repository *repository, ps
         if (pst_export_list(*path, arena, &files, &error) != PST_OK)
             *PST_APPEND(arena, *problems) = pst_arena_text(arena, error.message);
     }
-    bool is_loaded =
-        arguments->loads_one_workflow && pst_export_load_workflow(repository, &files, arguments->request.workflow);
+    pst_text_list exports = {0};
+    pst_text_list jobs = {0};
     PST_EACH (file, files) {
-        if (!is_loaded && !is_repeated(&files, file) && pst_export_load(repository, *file, &error) != PST_OK)
+        bool is_found = !pst_is_one_of(*file, arguments->paths.items, arguments->paths.count);
+        bool is_job = pst_job_has_extension(*file);
+        if (!is_repeated(&files, file) && !(is_job && is_found && arguments->leaves_out_jobs))
+            *PST_APPEND(arena, *(is_job ? &jobs : &exports)) = *file;
+    }
+    /* A job may refer to any object of the exports. */
+    bool is_loaded = arguments->loads_one_workflow && jobs.count == 0 &&
+                     pst_export_load_workflow(repository, &exports, arguments->request.workflow);
+    PST_EACH (file, exports) {
+        if (!is_loaded && pst_export_load(repository, *file, &error) != PST_OK)
             *PST_APPEND(arena, *problems) = pst_arena_text(arena, error.message);
     }
+    load_jobs(arguments, &jobs, repository, problems);
     PST_EACH (warning, repository->warnings)
         pst_print_warning("%s", *warning);
+}
+
+pst_status pst_read_plain_arguments(int count, char **texts, const pst_plain_flag *flags, pst_arguments *arguments,
+                                    pst_error *error)
+{
+    for (char **next = texts + 1; next < texts + count; next++) {
+        const char *name = pst_arena_text_of_length(&arguments->arena, *next, strcspn(*next, "="));
+        pst_text_list names = {0};
+        const pst_plain_flag *found = flags;
+        for (; found->name && strcmp(found->name, name) != 0; found++)
+            *PST_APPEND(&arguments->arena, names) = found->name;
+        if (strcmp(*next, "--help") == 0 || strcmp(*next, "-h") == 0)
+            arguments->wants_help = true;
+        else if (**next != '-')
+            *PST_APPEND(&arguments->arena, arguments->paths) = *next;
+        else if (!found->name)
+            return pst_fail(error, PST_INVALID, "%s is not a flag%s", name,
+                            pst_suggestion(name, &names, &arguments->arena));
+        else if (!(*found->value = strchr(*next, '=') ? strchr(*next, '=') + 1 : *++next) || !**found->value)
+            return pst_fail(error, PST_INVALID, "%s needs a value", name);
+    }
+    return PST_OK;
 }
 
 int pst_refuse_usage(const char *command, const pst_error *error)

@@ -11,6 +11,7 @@ typedef struct {
     const char *service_name;
     pst_options options;
     bool loads_one_workflow; /* the one in the request, so faults in other objects go unnoticed */
+    bool leaves_out_jobs;    /* those that are found in a folder */
     bool wants_json;
     bool wants_systemd;
     bool wants_help;
@@ -28,6 +29,15 @@ PST_MUST_USE pst_status pst_arguments_read_service(pst_arguments *arguments, pst
 
 /* *next is the place of the flag, and moves past its value. The list of texts ends in NULL. */
 PST_MUST_USE pst_status pst_arguments_read_flag(pst_arguments *arguments, char ***next, pst_error *error);
+
+typedef struct {
+    const char *name; /* NULL ends a list */
+    const char **value;
+} pst_plain_flag;
+
+/* For a command that has flags of its own alone, each with a value. It fills paths and wants_help. */
+PST_MUST_USE pst_status pst_read_plain_arguments(int count, char **texts, const pst_plain_flag *flags,
+                                                 pst_arguments *arguments, pst_error *error);
 
 /* Loads all that it can, and adds a message for each path or file that it cannot. */
 void pst_arguments_load(pst_arguments *arguments, pst_repository *repository, pst_text_list *problems);

@@ -13,6 +13,8 @@ static const struct {
     {"check", pst_check_command, "Say which jobs can run, and what blocks the others"},
     {"rehearse", pst_rehearse_command, "Run every mapping on made-up rows, in a scratch folder"},
     {"diff", pst_diff_command, "Compare two files or tables"},
+    {"convert", pst_convert_command, "Turn exports into YAML jobs, which can be edited"},
+    {"schema", pst_schema_command, "Print the JSON Schema of YAML jobs"},
     {"connections", pst_connections_command, "List and try the database connections that jobs need"},
     {"schedule", pst_schedule_command, "Print workflows' schedules as crontab lines or systemd units"},
     {"runs", pst_runs_command, "List past runs, with their tasks, times, row counts and errors"},

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "model/repository.h"
 
-/* Adds path itself or, for a folder, every export below it in order of name. Exports are known by their content,
- * since many have no extension. Fails for a path that cannot be read and for a folder without exports. */
+/* Adds path itself or, for a folder, every export and YAML job below it in order of name. Exports are known by their
+ * content, since many have no extension. Fails for a path that cannot be read and for a folder without exports. */
 PST_MUST_USE pst_status pst_export_list(const char *path, pst_arena *arena, pst_text_list *files, pst_error *error);
 
 PST_MUST_USE pst_status pst_export_load(pst_repository *repository, const char *file, pst_error *error);

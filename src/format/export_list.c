@@ -1,7 +1,8 @@
-/* Finding the exports in a folder that also holds data, logs and notes. */
+/* Finding the exports and jobs in a folder that also holds data, logs and notes. */
 #include "format/export.h"
 
 #include "base/file.h"
+#include "format/job/job.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,15 +14,15 @@ enum {
 };
 
 /* Only printable ASCII is looked at, so that byte-order marks and the NULs of UTF-16 make no difference. */
-static bool starts_like_export(char *head, size_t length)
+static bool starts_like(bool is_job, char *head, size_t length)
 {
     size_t kept = 0;
     for (size_t i = 0; i < length; i++) {
-        if (head[i] > ' ' && head[i] <= '~')
+        if ((head[i] > ' ' && head[i] <= '~') || (is_job && head[i] && strchr(" \r\n", head[i])))
             head[kept++] = head[i];
     }
     head[kept] = '\0';
-    return head[0] == '<' && strstr(head, "<POWERMART") != NULL;
+    return is_job ? pst_job_is_recognised(head) : head[0] == '<' && strstr(head, "<POWERMART") != NULL;
 }
 
 static pst_status add_if_export(const char *path, pst_arena *arena, pst_text_list *files, pst_error *error)
@@ -32,7 +33,7 @@ static pst_status add_if_export(const char *path, pst_arena *arena, pst_text_lis
     size_t length;
     pst_status status = pst_file_read(&file, 0, head, HEAD_BYTES, &length, error);
     pst_file_close(&file);
-    if (status == PST_OK && starts_like_export(head, length))
+    if (status == PST_OK && starts_like(pst_job_has_extension(path), head, length))
         *PST_APPEND(arena, *files) = pst_arena_text(arena, path);
     return status;
 }
@@ -80,6 +81,6 @@ pst_status pst_export_list(const char *path, pst_arena *arena, pst_text_list *fi
     size_t earlier_files = files->count;
     PST_TRY(list_folder(path, arena, files, error));
     if (files->count == earlier_files)
-        return pst_fail(error, PST_INVALID, "%s: the folder holds no PowerCenter export", path);
+        return pst_fail(error, PST_INVALID, "%s: the folder holds no PowerCenter export and no YAML job", path);
     return PST_OK;
 }

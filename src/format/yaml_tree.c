@@ -9,7 +9,7 @@
 #include <yaml.h>
 
 enum {
-    MOST_NODES = 1000000, /* these two bound what aliases can blow a small file up to */
+    MOST_REPEATED_NODES = 1000000, /* these two bound what aliases can blow a small file up to */
     MOST_DEPTH = 64,
 };
 
@@ -35,6 +35,11 @@ static const char *scalar_text(const conversion *self, const yaml_node_t *node)
 
 static pst_status convert(conversion *self, const yaml_node_t *from, size_t depth, pst_yaml *node, pst_error *error);
 
+static bool ends_with_loose_bracket(const char *text)
+{
+    return strchr(text, ')') && !strchr(text, '(');
+}
+
 static pst_status convert_entry(conversion *self, const yaml_node_pair_t *pair, size_t depth, pst_yaml *mapping,
                                 pst_error *error)
 {
@@ -47,6 +52,9 @@ static pst_status convert_entry(conversion *self, const yaml_node_pair_t *pair, 
     if (earlier)
         return pst_yaml_fail(&entry, error, "'%s' is on line %zu already", entry.key, earlier->line);
     PST_TRY(convert(self, yaml_document_get_node(&self->document, pair->value), depth + 1, &entry, error));
+    if (entry.kind == PST_YAML_EMPTY && mapping->children.count > 0 && ends_with_loose_bracket(entry.key))
+        return pst_yaml_fail(&entry, error,
+                             "a comma ends a value between { and }, so put one such as decimal(10,2) in quotes");
     *PST_APPEND(self->arena, mapping->children) = entry;
     return PST_OK;
 }
@@ -62,7 +70,8 @@ static pst_status convert_item(conversion *self, yaml_node_item_t index, size_t 
 
 static pst_status convert(conversion *self, const yaml_node_t *from, size_t depth, pst_yaml *node, pst_error *error)
 {
-    if (depth > MOST_DEPTH || ++self->node_count > MOST_NODES)
+    if (depth > MOST_DEPTH ||
+        ++self->node_count > MOST_REPEATED_NODES + (size_t)(self->document.nodes.top - self->document.nodes.start))
         return pst_yaml_fail(node, error, "the file is nested too deeply, or its aliases repeat too much");
     if (from->type == YAML_MAPPING_NODE) {
         node->kind = PST_YAML_MAPPING;
@@ -80,14 +89,36 @@ static pst_status convert(conversion *self, const yaml_node_t *from, size_t dept
     return PST_OK;
 }
 
+/* A fault in the encoding has only an offset. */
+static size_t problem_line(const yaml_parser_t *parser)
+{
+    size_t line = parser->problem_mark.line + 1;
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
+        line += parser->input.string.start[i] == '\n';
+    return line;
+}
+
+static const char *advice_for(const yaml_parser_t *parser)
+{
+    const char *problem = parser->problem ? parser->problem : "";
+    if (parser->error == YAML_READER_ERROR)
+        return "; save the file as UTF-8";
+    if (parser->context && strstr(parser->context, "alias"))
+        return "; a name that starts with * needs quotes";
+    if (strstr(problem, "cannot start any token") || strstr(problem, "tab"))
+        return "; indent with blanks, not tabs, and put a value that starts with a sign in quotes";
+    if (strstr(problem, "mapping values") || strstr(problem, "expected key"))
+        return "; check the indentation, and put a value in double quotes if it starts with ' or holds ': '";
+    return "";
+}
+
 static pst_status read_document(yaml_parser_t *parser, pst_arena *arena, pst_yaml *top, pst_error *error)
 {
     conversion self = {.arena = arena};
     if (!yaml_parser_load(parser, &self.document)) {
-        bool is_alias = parser->context && strstr(parser->context, "alias");
-        top->line = parser->problem_mark.line + 1;
+        top->line = problem_line(parser);
         return pst_yaml_fail(top, error, "this is not YAML: %s%s", parser->problem ? parser->problem : "out of memory",
-                             is_alias ? "; a name that starts with * needs quotes" : "");
+                             advice_for(parser));
     }
     const yaml_node_t *root = yaml_document_get_root_node(&self.document);
     pst_status status = PST_OK;
@@ -104,6 +135,12 @@ pst_status pst_yaml_load(const char *path, pst_arena *arena, pst_yaml *top, pst_
     *top = (pst_yaml){.path = path, .line = 1};
     pst_string content;
     PST_TRY(pst_file_load(path, arena, &content, error));
+    return pst_yaml_read(path, content, arena, top, error);
+}
+
+pst_status pst_yaml_read(const char *path, pst_string content, pst_arena *arena, pst_yaml *top, pst_error *error)
+{
+    *top = (pst_yaml){.path = path, .line = 1};
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return pst_fail(error, PST_FAILED, "%s: out of memory", path);

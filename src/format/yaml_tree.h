@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include <stdbool.h>
+#include "base/text.h"
 
 typedef enum {
     PST_YAML_EMPTY,
@@ -23,10 +23,14 @@ struct pst_yaml {
     PST_LIST(pst_yaml) children;
     const char *path;
     size_t line;
+    bool is_inline; /* for printing: on one line, if that is short */
 };
 
 /* Borrows path. A repeated key is an error. */
 PST_MUST_USE pst_status pst_yaml_load(const char *path, pst_arena *arena, pst_yaml *top, pst_error *error);
+/* The same from memory; path is only a name. */
+PST_MUST_USE pst_status pst_yaml_read(const char *path, pst_string content, pst_arena *arena, pst_yaml *top,
+                                      pst_error *error);
 
 /* NULL when the node has no such entry. */
 const pst_yaml *pst_yaml_find(const pst_yaml *node, const char *key);

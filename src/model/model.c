@@ -24,3 +24,17 @@ void pst_settings_put(pst_settings *settings, const char *name, const char *valu
         setting = PST_APPEND(arena, *settings);
     *setting = (pst_setting){name, value};
 }
+
+const char *pst_default_connector(const pst_definition *definition, bool is_source)
+{
+    const char *type = definition->database_type;
+    if (pst_same_name(type, "Flat File") || pst_same_name(type, "VSAM"))
+        return is_source ? "File Reader" : "File Writer";
+    if (pst_same_name(type, "XML"))
+        return is_source ? "XML Reader" : "XML Writer";
+    if (pst_same_name(type, "PWX_SEQ_NRDB2"))
+        return is_source ? "PowerExchange Reader for Sequential files" : "PowerExchange Writer for Sequential files";
+    if (strncasecmp(type, "PWX", strlen("PWX")) == 0)
+        return is_source ? "PowerExchange Reader" : "PowerExchange Writer";
+    return is_source ? "Relational Reader" : "Relational Writer";
+}

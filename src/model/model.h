@@ -42,6 +42,7 @@ struct pst_field {
     int physical_offset; /* sources only: the place in a fixed-width record */
     int physical_length;
     const char *picture; /* a COBOL picture, or a file column's own format */
+    const char *heading; /* in a file's header, if that is not its name; may be NULL */
     bool is_file_name;   /* the FileName column of a target */
     const char *group;
     int level;
@@ -83,6 +84,9 @@ typedef struct {
     const char *constraint;  /* these two are text for CREATE TABLE; targets only */
     const char *table_options;
 } pst_definition;
+
+/* The reader or writer that serves the definition when a session names none. */
+const char *pst_default_connector(const pst_definition *definition, bool is_source);
 
 typedef enum {
     PST_PORT_INPUT = 1 << 0,
@@ -154,6 +158,7 @@ typedef struct {
     int load_order; /* targets only */
     pst_text_list associated_sources;
     pst_settings settings;
+    size_t line; /* in a YAML job; otherwise 0 */
 
     /* Only in the copies that a plan makes. */
     const pst_mapping *mapplet; /* the one that it came out of, or NULL */

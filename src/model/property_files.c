@@ -5,6 +5,7 @@
 #define READER PST_OF_FILE_READER
 #define WRITER PST_OF_FILE_WRITER
 #define ANY_WRITER (PST_OF_FILE_WRITER | PST_OF_XML_WRITER)
+#define ANY_FILE (READER | WRITER | PST_OF_FILE_LOOKUP)
 /* A relational Lookup and an XML source carry these too, unused. */
 #define FORMATS (PST_OF_FLAT_FILE | PST_OF_LOOKUP | PST_OF_SOURCE | PST_OF_TARGET)
 
@@ -14,7 +15,7 @@
 static const pst_property flat_file[] = {
     HONOURED("DELIMITED", "delimited", LAYOUT, FLAG, "YES", "NO is fixed width."),
     HONOURED("CODEPAGE", "code_page", LAYOUT, NAME, "UTF-8", "The file's encoding, such as MS1252. Unused in ASCII mode."),
-    HONOURED("DELIMITERS", "delimiters", LAYOUT, TEXT, ",",
+    HONOURED("DELIMITERS", "delimiter", LAYOUT, TEXT, ",",
              "A backslash and three octal digits is one character: \\011 is a tab. Only the first is written."),
     HONOURED("MULTIDELIMITERSASAND", "delimiters_as_one_string", LAYOUT, FLAG, "NO",
              "Only the whole sequence of DELIMITERS separates fields."),
@@ -32,14 +33,26 @@ static const pst_property flat_file[] = {
     HONOURED("PADBYTES", "bytes_between_records", LAYOUT, COUNT, "1", "Bytes to skip after a fixed-width record."),
     HONOURED("STRIPTRAILINGBLANKS", "strip_trailing_blanks", LAYOUT, FLAG, "NO", "Trims fixed-width strings on reading."),
     REFUSED("SHIFTSENSITIVEDATA", "shift_sensitive", LAYOUT, FLAG, "NO", "shift-sensitive fixed-width data"),
-    HONOURED("Datetime Format", "file_date_format", FORMATS, NAME, "A  19 mm/dd/yyyy hh24:mi:ss",
-             "A or F (adjusted or fixed), a width and a format, for date fields that have none of their own."),
+    HONOURED("Datetime Format", "date_format", FORMATS, NAME, "A  19 mm/dd/yyyy hh24:mi:ss",
+             "A or F (adjusted or fixed), a width and a format, for date fields that have none of their own. ISO is ISO 8601."),
     CHOICE("Thousand Separator", "thousands_separator", FORMATS, "None", "None|,|.", NULL, "For number fields."),
     CHOICE("Decimal Separator", "decimal_separator", FORMATS, ".", ".|,", NULL, "For number fields."),
     CHOICE("Line Endings", "line_endings", LAYOUT | PST_OF_TARGET, "System default", "System default|Unix|Windows", NULL,
            "A written row ends with CR LF for Windows, and otherwise with LF."),
     HONOURED("Codepage Parameter", "code_page_parameter", READER | WRITER | PST_OF_FILE_LOOKUP, TEXT, "",
              "When it is not empty, it replaces CODEPAGE."),
+    HONOURED("Plain Header", "header", ANY_FILE, FLAG, "NO",
+             "Penstock's own: a row of names comes first, and columns are found by their names in it."),
+    HONOURED("Standard Quoting", "standard_quoting", ANY_FILE, FLAG, "NO",
+             "Penstock's own: as in RFC 4180, quotes may hold line breaks, and are written only where needed."),
+    HONOURED("Compression By Name", "compression_by_name", ANY_FILE, FLAG, "NO",
+             "Penstock's own: a file whose name ends in .gz or .zst is compressed."),
+    HONOURED("Strict Rows", "strict", READER | PST_OF_FILE_LOOKUP, FLAG, "NO",
+             "Penstock's own: a row that would be cut, padded or rounded is an error, and empty rows are left out."),
+    HONOURED("Trim Fields", "trim", READER | PST_OF_FILE_LOOKUP, FLAG, "NO",
+             "Penstock's own: delimited fields lose the blanks around them."),
+    HONOURED("Null Text", "null_text", READER | PST_OF_FILE_LOOKUP, TEXT, "",
+             "Penstock's own: a delimited field with just this text is NULL, as an empty one is."),
 };
 
 static const pst_property source[] = {
@@ -82,7 +95,7 @@ static const pst_property target[] = {
     {.name = "Create Target Directory", .alias = "Create Directory if Not Exists", .yaml_name = "create_directory",
      .owners = ANY_WRITER, .type = PST_PROPERTY_FLAG, .default_value = "NO",
      .note = "Makes a missing folder. Folders under the root or --target-dir are always made."},
-    CHOICE("Header Options", "header", WRITER, "No Header", "No Header|Output Field Names|Use header command output", NULL,
+    CHOICE("Header Options", "header_options", WRITER, "No Header", "No Header|Output Field Names|Use header command output", NULL,
            "The header is # and the names of the fields, or what Header Command prints."),
     CHOICE("Output Type", "output_type", WRITER, "File", "File|Command", NULL, "Where the rows go."),
     HONOURED("Header Command", "header_command", WRITER, EXPRESSION, "", "See Header Options."),

@@ -11,6 +11,8 @@
 static const pst_property session[] = {
     HONOURED("Enable high precision", "high_precision", SESSION, FLAG, "NO",
              "Decimals are exact to 28 digits. Otherwise they are doubles."),
+    HONOURED("Exact Division", "exact_division", SESSION, FLAG, "NO",
+             "Penstock's own: with high precision, a constant divisor is not replaced by its reciprocal."),
     CHOICE("Treat source rows as", "treat_rows_as", SESSION, "Insert", "Insert|Update|Delete|Data driven", NULL,
            "The row type that every source row starts with."),
     HONOURED("Parameter Filename", "parameter_file", SESSION | PST_OF_WORKFLOW, TEXT, "",

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "expr/user_function.h"
+#include "model/connection.h"
 #include "model/workflow.h"
 
 #include <stdint.h>
@@ -61,6 +62,10 @@ struct pst_folder {
     const char *repository_name;
     const char *code_page; /* the repository's; may be NULL or empty */
     PST_LIST(pst_object) objects;
+
+    /* Only a YAML job has these. */
+    pst_settings session_defaults; /* they lie beneath a session's configuration */
+    pst_connections connections;   /* as the service file has them */
 };
 
 /* A zeroed repository is empty. Freeing its arena frees all of it. */

@@ -13,27 +13,33 @@ static const pst_instance *find_instance(const pst_mapping *mapping, const char 
     return NULL;
 }
 
-static bool is_master_port(const pst_job *job, const pst_instance *instance, const char *name)
+static size_t port_position(const pst_transformation *transformation, const char *name)
 {
-    const pst_transformation *transformation = pst_find_transformation(job->repository, job->mapping, instance);
     for (size_t i = 0; transformation && i < transformation->ports.count; i++) {
         if (pst_same_name(transformation->ports.items[i].name, name))
-            return transformation->ports.items[i].flags & PST_PORT_MASTER;
+            return transformation->ports.items[i].flags & PST_PORT_MASTER ? SIZE_MAX : i;
     }
-    return false;
+    return 0;
 }
 
-/* Where the instance's rows come from; for a Joiner, its detail rows. NULL when nothing is linked to it. */
+/* Where the rows of the instance's first linked port come from; for a Joiner, its detail rows. NULL when nothing is
+ * linked to it. */
 static const pst_instance *find_feeder(const pst_job *job, const pst_instance *instance)
 {
+    const pst_transformation *transformation = pst_find_transformation(job->repository, job->mapping, instance);
+    const pst_instance *first = NULL;
+    size_t first_position = SIZE_MAX;
     PST_EACH (link, job->mapping->links) {
-        if (!pst_same_name(link->to_instance, instance->name) || is_master_port(job, instance, link->to_port))
-            continue;
-        const pst_instance *feeder = find_instance(job->mapping, link->from_instance);
-        if (feeder && !pst_same_name(feeder->type, "Sequence"))
-            return feeder;
+        size_t position =
+            pst_same_name(link->to_instance, instance->name) ? port_position(transformation, link->to_port) : SIZE_MAX;
+        const pst_instance *feeder =
+            position < first_position ? find_instance(job->mapping, link->from_instance) : NULL;
+        if (feeder && !pst_same_name(feeder->type, "Sequence")) {
+            first = feeder;
+            first_position = position;
+        }
     }
-    return NULL;
+    return first;
 }
 
 static bool is_qualifier(const pst_instance *instance)

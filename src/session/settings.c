@@ -122,6 +122,10 @@ static const pst_named_settings *find_config(const pst_job_settings *settings)
 static layering lay_session(const pst_job_settings *settings)
 {
     layering self = {.job = settings, .owners = PST_OF_SESSION};
+    const pst_job *job = settings->job;
+    const pst_folder *folder = job->session ? job->session->folder : (job->mapping ? job->mapping->folder : NULL);
+    if (folder)
+        lay(&self, &folder->session_defaults);
     const pst_named_settings *config = find_config(settings);
     if (config)
         lay(&self, &config->settings);
@@ -199,21 +203,6 @@ static bool is_for_instance(const char *name, const char *type, const pst_instan
     return instance->kind == PST_INSTANCE_TRANSFORMATION && !strcasestr(type, " Definition");
 }
 
-static const char *default_connector(const pst_instance *instance, const pst_definition *definition)
-{
-    bool is_source = instance->kind == PST_INSTANCE_SOURCE;
-    const char *type = definition->database_type;
-    if (pst_same_name(type, "Flat File") || pst_same_name(type, "VSAM"))
-        return is_source ? "File Reader" : "File Writer";
-    if (pst_same_name(type, "XML"))
-        return is_source ? "XML Reader" : "XML Writer";
-    if (pst_same_name(type, "PWX_SEQ_NRDB2"))
-        return is_source ? "PowerExchange Reader for Sequential files" : "PowerExchange Writer for Sequential files";
-    if (strncasecmp(type, "PWX", strlen("PWX")) == 0)
-        return is_source ? "PowerExchange Reader" : "PowerExchange Writer";
-    return is_source ? "Relational Reader" : "Relational Writer";
-}
-
 const char *pst_job_connector_name(const pst_job_settings *settings, const pst_instance *instance,
                                    const pst_definition *definition)
 {
@@ -223,7 +212,7 @@ const char *pst_job_connector_name(const pst_job_settings *settings, const pst_i
     const char *name = pst_settings_find(&self.values, is_source ? "Reader" : "Writer");
     if (name && *name)
         return name;
-    name = default_connector(instance, definition);
+    name = pst_default_connector(definition, is_source);
     PST_EACH (layer, settings->layers) {
         PST_EACH (extension, (*layer)->extensions) {
             if (is_for_instance(extension->instance, extension->instance_type, instance))

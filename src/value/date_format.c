@@ -186,10 +186,14 @@ static pst_date_layout lay_out(const pst_date_format *format)
 pst_status pst_date_format_compile(pst_string text, pst_date_use use, int current_year, pst_arena *arena,
                                    const pst_date_format **format, pst_error *error)
 {
+    bool is_iso = pst_string_equals(text, pst_string_of(PST_ISO_DATE_FORMAT));
+    if (is_iso)
+        text = pst_string_of("YYYY-MM-DD HH24:MI:SS.NS");
     compiler state = {.text = text, .use = use, .arena = arena, .format = PST_NEW(arena, pst_date_format)};
     PST_TRY(
         pst_in_context(add_items(&state, error), error, "invalid date format '%.*s'", (int)text.length, text.bytes));
     mark_leniency(&state);
+    state.format->is_iso = is_iso;
     state.format->current_year = current_year;
     state.format->layout = lay_out(state.format);
     PST_EACH (item, state.format->items)

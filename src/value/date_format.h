@@ -10,6 +10,10 @@
 
 typedef struct pst_date_format pst_date_format;
 
+/* In place of a format: YYYY-MM-DD, then a blank or T and the time as far as it goes. Written with the seconds, and
+ * with a fraction only where there is one. */
+#define PST_ISO_DATE_FORMAT "ISO"
+
 typedef enum {
     PST_DATE_WRITE,
     PST_DATE_READ,

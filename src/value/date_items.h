@@ -55,6 +55,7 @@ struct pst_date_format {
     pst_date_layout layout;
     size_t capacity;
     int current_year;
+    bool is_iso; /* the items then end with nanoseconds */
 };
 
 extern const char *const pst_month_names[12];

@@ -211,8 +211,30 @@ PST_OUT_OF_LINE static bool read_items(const pst_date_format *format, pst_string
     return state.rest.length == 0 && pst_date_from_parts(parts, date);
 }
 
+/* The text is completed to the whole form, from the end of its day, minute or second, or within its fraction. */
+static bool read_iso(const pst_date_format *format, pst_string text, pst_date *date)
+{
+    enum {
+        DAY_END = 10,
+        MINUTE_END = 16,
+        SECOND_END = 19,
+    };
+    char whole[PST_LAYOUT_CAPACITY] = "0000-00-00 00:00:00.000000000";
+    bool ends_well = text.length == DAY_END || text.length == MINUTE_END || text.length == SECOND_END ||
+                     (text.length > SECOND_END + 1 && text.length <= format->layout.length);
+    if (!ends_well)
+        return false;
+    memcpy(whole, text.bytes, text.length);
+    if (whole[DAY_END] == 'T')
+        whole[DAY_END] = ' ';
+    return fits_layout(&format->layout, (pst_string){whole, format->layout.length}) &&
+           read_layout(&format->layout, whole, date);
+}
+
 bool pst_date_read(const pst_date_format *format, pst_string text, pst_date *date)
 {
+    if (format->is_iso)
+        return read_iso(format, text, date);
     if (fits_layout(&format->layout, text))
         return read_layout(&format->layout, text.bytes, date);
     return read_items(format, text, date);

@@ -141,5 +141,12 @@ PST_OUT_OF_LINE static size_t write_items(const pst_date_format *format, pst_dat
 
 size_t pst_date_write(const pst_date_format *format, pst_date date, char *text)
 {
-    return format->layout.length ? write_layout(&format->layout, date, text) : write_items(format, date, text);
+    size_t length = format->layout.length ? write_layout(&format->layout, date, text) : write_items(format, date, text);
+    if (!format->is_iso)
+        return length;
+    if (date.nanoseconds == 0)
+        return format->layout.offsets[PST_ITEM_FRACTION] - 1;
+    while (memcmp(text + length - 3, "000", 3) == 0)
+        length -= 3;
+    return length;
 }

@@ -125,6 +125,10 @@ int pst_decimal_compare(pst_decimal left, pst_decimal right)
 
 bool pst_decimal_fit(pst_decimal value, int precision, int scale, pst_decimal *fitted)
 {
+    if (precision == PST_ANY_DIGITS) {
+        *fitted = value;
+        return true;
+    }
     parts number = take_apart(value);
     number = add_zeros(drop_digits(number, number.scale - scale, PST_HALF_AWAY_FROM_ZERO), scale, WORKING_DIGITS);
     if (number.magnitude >= power_of_ten(smaller(precision, PST_DECIMAL_DIGITS)))
@@ -242,7 +246,8 @@ bool pst_decimal_from_numeral(const pst_numeral *numeral, pst_decimal *value)
 bool pst_decimal_fit_numeral(const pst_numeral *numeral, int precision, int scale, pst_decimal *value)
 {
     parts number = take_numeral(numeral);
-    number = drop_digits(number, number.scale - scale, PST_HALF_AWAY_FROM_ZERO);
+    if (precision != PST_ANY_DIGITS)
+        number = drop_digits(number, number.scale - scale, PST_HALF_AWAY_FROM_ZERO);
     return settle(number, PST_HALF_AWAY_FROM_ZERO, value) && pst_decimal_fit(*value, precision, scale, value);
 }
 

@@ -11,6 +11,7 @@
 
 enum {
     PST_DECIMAL_DIGITS = 28,
+    PST_ANY_DIGITS = 0, /* the precision of a type that keeps each value as it is */
     PST_DECIMAL_TEXT_CAPACITY = PST_NUMBER_TEXT_CAPACITY,
 };
 

@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     bool is_unicode; /* strings are valid UTF-8, counted in UTF-16 units; otherwise they are bytes */
     bool high_precision;
+    bool divides_exactly;  /* also by a constant */
     bool drops_subseconds; /* Pre 85 Timestamp Compatibility */
     bool aggregates_null_as_zero;
     bool aggregates_rows_as_inserts;

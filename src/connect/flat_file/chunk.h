@@ -19,9 +19,10 @@ typedef struct {
     uint32_t length;      /* without the line end */
     uint32_t line;        /* the line ends before it in the chunk */
     uint32_t first_field; /* delimited only: an index into split_fields if is_split, and otherwise into field_ends */
-    uint32_t field_count : 30;
+    uint32_t field_count : 29;
     uint32_t is_split : 1;
     uint32_t has_open_quote : 1;
+    uint32_t has_text_after_quote : 1; /* which its field lacks */
 } pst_record;
 
 typedef struct {

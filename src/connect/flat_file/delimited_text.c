@@ -17,6 +17,7 @@ enum {
 typedef enum {
     WRITE_STRING,
     WRITE_QUOTED_STRING,
+    WRITE_STANDARD, /* a value of any type, in quotes if it needs them */
     WRITE_INTEGER,
     WRITE_SCALED_DOUBLE,
     WRITE_DATE,
@@ -30,6 +31,7 @@ typedef struct {
     size_t precision;
     bool counts_characters;
     char quote;
+    char delimiter;  /* its first byte */
     uint32_t ending; /* the delimiter or the line end */
     size_t ending_length;
     write_kind kind;
@@ -40,11 +42,21 @@ typedef struct {
     char *ends[TILE_ROWS];
 } tile;
 
+static bool may_hold_delimiter(const pst_file_layout *layout, const pst_field_format *field)
+{
+    char delimiter = layout->dialect.delimiters.items[0].bytes[0];
+    if (field->type.kind == PST_DATE && strchr(field->date_format_text, delimiter))
+        return true;
+    return delimiter == field->decimal_separator || delimiter == field->thousand_separator || strchr("-.: ", delimiter);
+}
+
 static write_kind kind_of_writing(const pst_file_layout *layout, const pst_field_format *field)
 {
     pst_kind kind = field->type.kind;
     if (!field->is_used)
         return WRITE_NOTHING;
+    if (layout->quotes_where_needed && (pst_kind_has_bytes(kind) || may_hold_delimiter(layout, field)))
+        return WRITE_STANDARD;
     if (pst_kind_has_bytes(kind))
         return layout->dialect.quote ? WRITE_QUOTED_STRING : WRITE_STRING;
     if (kind == PST_DATE)
@@ -65,6 +77,7 @@ static column_plan plan_column(const pst_file_layout *layout, const char *line_e
         .precision = (size_t)field->type.precision,
         .counts_characters = layout->code_page && field->type.kind == PST_STRING,
         .quote = layout->dialect.quote,
+        .delimiter = layout->dialect.delimiters.items[0].bytes[0],
         .ending_length = ending.length,
         .kind = kind_of_writing(layout, field),
     };
@@ -75,19 +88,18 @@ static column_plan plan_column(const pst_file_layout *layout, const char *line_e
 /* The most bytes that one of the column's values touches. */
 static size_t value_capacity(const column_plan *column, pst_selection rows)
 {
-    const size_t quotes = 2;
     if (column->kind == WRITE_NOTHING)
         return 0;
     if (!pst_kind_has_bytes(column->field->type.kind))
         return pst_value_text_capacity(column->field);
     if (column->precision <= MEASURED_PRECISION)
-        return column->precision * PST_UTF8_MOST_BYTES + quotes;
+        return column->precision * PST_UTF8_MOST_BYTES;
     size_t longest = 0;
     PST_EACH_ROW (row, rows) {
         if (!column->values.nulls[row] && column->values.strings[row].length > longest)
             longest = column->values.strings[row].length;
     }
-    return longest + quotes;
+    return longest;
 }
 
 /* Four moves of size bytes, overlapping as needed, cover any length from size to four times that without a branch. */
@@ -125,6 +137,31 @@ PST_ALWAYS_INLINE char *write_string(const column_plan *column, size_t row, char
     return copy_string(text, end);
 }
 
+/* Empty text is quoted too, which tells it from NULL. */
+static char *write_standard(const column_plan *column, size_t row, char *start)
+{
+    char *end = pst_kind_has_bytes(column->field->type.kind)
+                    ? write_string(column, row, start)
+                    : start + pst_value_text_write(column->field, column->values, row, start);
+    size_t quotes = 0;
+    bool needs_quotes = end == start;
+    for (const char *next = start; next < end; next++) {
+        quotes += *next == column->quote;
+        needs_quotes |= (*next == column->delimiter) | (*next == '\n') | (*next == '\r');
+    }
+    if (!needs_quotes && quotes == 0)
+        return end;
+    char *last = end + quotes + 1;
+    *last = column->quote;
+    for (char *to = last; end > start;) {
+        *--to = *--end;
+        if (*end == column->quote)
+            *--to = column->quote;
+    }
+    *start = column->quote;
+    return last + 1;
+}
+
 PST_ALWAYS_INLINE char *write_value(const column_plan *column, write_kind kind, size_t row, char *end)
 {
     switch (kind) {
@@ -135,6 +172,8 @@ PST_ALWAYS_INLINE char *write_value(const column_plan *column, write_kind kind, 
         end = write_string(column, row, end + 1);
         *end = column->quote;
         return end + 1;
+    case WRITE_STANDARD:
+        return write_standard(column, row, end);
     case WRITE_INTEGER:
         return pst_digits_write_signed(column->values.integers[row], end);
     case WRITE_SCALED_DOUBLE:
@@ -228,8 +267,11 @@ static void close_up(assembly *text, const tile *work)
 static assembly assemble(const column_plan *columns, size_t column_count, const pst_write_batch *batch)
 {
     size_t row_capacity = 0;
-    for (size_t i = 0; i < column_count; i++)
-        row_capacity += value_capacity(&columns[i], batch->rows) + sizeof columns->ending;
+    const size_t quotes = 2;
+    for (size_t i = 0; i < column_count; i++) {
+        size_t growth = columns[i].kind == WRITE_STANDARD ? 2 : 1; /* every byte may be a quote, and so be doubled */
+        row_capacity += value_capacity(&columns[i], batch->rows) * growth + quotes + sizeof columns->ending;
+    }
     assembly text = {
         .memory = batch->memory,
         .slot_size = ((row_capacity / CACHE_LINE + 1) | 1) * CACHE_LINE, /* odd, so that slots spread over the cache */

@@ -43,6 +43,8 @@ static pst_status bind_date(const pst_connector_spec *spec, const pst_field *fie
     if (take_width(&text, &width))
         text += strspn(text, " ");
     format->date_format_text = pst_text_is_blank(text) ? DEFAULT_DATE_FORMAT : text;
+    if (use == PST_FILE_WRITE && strcmp(text, PST_ISO_DATE_FORMAT) == 0 && pst_same_name(field->datatype, "date"))
+        format->date_format_text = "YYYY-MM-DD";
 
     int year = pst_date_to_parts(pst_clock_now(&spec->rules->clock)).year;
     PST_TRY(pst_date_format_compile(pst_string_of(format->date_format_text),
@@ -117,7 +119,8 @@ static pst_status bind_number(const pst_connector_spec *spec, const pst_column *
         format->thousand_separator = thousands[0];
     format->decimal_separator = pst_property_text(spec->properties, "Decimal Separator")[0];
     format->scale = pst_kind_is_integer(kind) || field->scale < 0 ? 0 : field->scale;
-    format->is_floating = kind == PST_DOUBLE && format->scale == 0;
+    format->is_floating =
+        (kind == PST_DOUBLE && format->scale == 0) || (kind == PST_DECIMAL && field->precision == PST_ANY_DIGITS);
     if (use == PST_FILE_WRITE && !is_flat_file(spec))
         format->width += room_for_symbols(kind);
 
@@ -145,6 +148,7 @@ static pst_status bind_field(const pst_connector_spec *spec, const pst_column *c
     int width = use == PST_FILE_READ && field->physical_length > 0 ? field->physical_length : field->precision;
     *format = (pst_field_format){
         .name = field->name,
+        .heading = field->heading && *field->heading ? field->heading : field->name,
         .type = column->type,
         .is_used = column->is_used,
         .is_file_name = use == PST_FILE_READ && holds_file_name(spec, column),

@@ -5,7 +5,8 @@
 
 typedef struct {
     const char *name;
-    pst_type type; /* of the values exchanged with the engine */
+    const char *heading; /* what a header calls it */
+    pst_type type;       /* of the values exchanged with the engine */
     bool is_used;
     bool is_file_name; /* CurrentlyProcessedFileName, which is not in the file */
 

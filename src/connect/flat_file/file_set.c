@@ -2,6 +2,7 @@
 #include "connect/flat_file/commands.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 static bool appends(const pst_file_set *set)
 {
@@ -25,7 +26,7 @@ static pst_status start_file(pst_file_set *set, const char *path, pst_error *err
     const pst_connector_spec *spec = set->spec;
     pst_set_member *member = find_member(set, path);
     set->current = member;
-    set->lacks_header = true;
+    set->lacks_header = !set->has_one_header;
     if (member->has_rows && appends(set))
         return PST_OK;
     if (member->has_rows) {
@@ -38,6 +39,10 @@ static pst_status start_file(pst_file_set *set, const char *path, pst_error *err
     if (spec->creates_folder)
         PST_TRY(pst_make_folders(pst_path_folder(spec->arena, path), error));
     PST_TRY(pst_output_open(&member->output, path, appends(set), spec->arena, error));
+    pst_compression compression = set->may_be_compressed ? pst_compression_of(path) : PST_UNCOMPRESSED;
+    member->output.codec = compression ? pst_compressor_new(compression) : NULL;
+    struct stat old;
+    set->lacks_header = !(set->has_one_header && appends(set) && stat(path, &old) == 0 && old.st_size > 0);
     if (member->output.rivals && !appends(set) && !spec->commands.rows)
         pst_run_warn(set->run, "%s: %s is also being written by another target or run, whose rows may be replaced",
                      spec->instance, path);

@@ -21,6 +21,8 @@ typedef struct {
     PST_LIST(pst_set_member *) members;
     pst_set_member *current; /* NULL before the first file, and between transactions */
     bool lacks_header;
+    bool has_one_header; /* rows that are appended get none */
+    bool may_be_compressed;
     bool is_temporary; /* its rows go only into a merge file */
 } pst_file_set;
 

@@ -102,8 +102,9 @@ static pst_status take_wide_mark(pst_framer *framer, pst_frame *frame, pst_error
     /* In other fixed-width files those two bytes may be data. */
     if (!layout->is_delimited && (!page || page->least_bytes == 1))
         return PST_OK;
-    return pst_fail(error, PST_FAILED, "%s starts with the byte-order mark of %s; set CODEPAGE=%s%s",
-                    frame->piece->file->path, marked, marked, page ? "" : " and use Unicode mode");
+    return pst_fail(error, PST_FAILED, "%s starts with the byte-order mark of %s; set %s%s%s", frame->piece->file->path,
+                    marked, layout->is_strict ? "code_page: " : "CODEPAGE=", marked,
+                    page ? "" : " and use Unicode mode");
 }
 
 static void prepend_unfinished(pst_framer *framer, pst_frame *frame)
@@ -137,8 +138,8 @@ static void keep_unfinished(pst_framer *framer, pst_frame *frame, size_t whole)
 
 static size_t cut_delimited(pst_frame *frame, const pst_file_layout *layout)
 {
-    return pst_delimited_cut(pst_best_vectors(), &layout->dialect, layout->stored_field_count, frame->line_ends,
-                             &frame->chunk);
+    size_t most_fields = layout->has_header || layout->is_strict ? SIZE_MAX : layout->stored_field_count;
+    return pst_delimited_cut(pst_best_vectors(), &layout->dialect, most_fields, frame->line_ends, &frame->chunk);
 }
 
 /* Returns the bytes that whole records take. */
@@ -222,6 +223,14 @@ void pst_frame_finish(pst_frame *frame, const pst_file_layout *layout)
 {
     if (!frame->chunk.records && frame->chunk.length)
         cut_delimited(frame, layout);
+}
+
+size_t pst_frame_first_row(const pst_frame *frame, const pst_file_layout *layout)
+{
+    uint64_t first = layout->skipped_rows > frame->records_before ? layout->skipped_rows - frame->records_before : 0;
+    if (first < frame->records_of_heading)
+        first = frame->records_of_heading;
+    return first < frame->chunk.record_count ? (size_t)first : frame->chunk.record_count;
 }
 
 void pst_framer_close(pst_framer *framer)

@@ -26,7 +26,9 @@ typedef struct {
     size_t headroom;  /* free bytes before the chunk's */
     size_t line_ends; /* of a delimited chunk */
     uint64_t first_line;
-    uint64_t records_before; /* in the file */
+    uint64_t records_before;         /* in the file */
+    const struct pst_header *header; /* of the file, where columns go by name */
+    size_t records_of_heading;       /* in this chunk: the header and what stands above it */
 } pst_frame;
 
 /* The three steps for each piece. Only the second must go in order. When it fails, the chunk holds the records that
@@ -34,5 +36,7 @@ typedef struct {
 PST_MUST_USE pst_status pst_frame_begin(pst_frame *frame, pst_piece *piece, pst_arena *memory, pst_error *error);
 PST_MUST_USE pst_status pst_framer_advance(pst_framer *framer, pst_frame *frame, pst_error *error);
 void pst_frame_finish(pst_frame *frame, const pst_file_layout *layout);
+/* The first record that is neither skipped nor part of the heading. */
+size_t pst_frame_first_row(const pst_frame *frame, const pst_file_layout *layout);
 
 void pst_framer_close(pst_framer *framer);

@@ -36,7 +36,9 @@ static pst_status add_file(pst_input *input, const char *path, pst_run *run, pst
         return pst_fail_system(error, "cannot open %s", path);
     if (S_ISDIR(facts.st_mode))
         return pst_fail(error, PST_FAILED, "%s is a folder, not a file", path);
-    set_size(new_file(input, path, run), S_ISREG(facts.st_mode) ? (uint64_t)facts.st_size : 0, run);
+    pst_input_file *file = new_file(input, path, run);
+    file->compression = input->may_be_compressed ? pst_compression_of(path) : PST_UNCOMPRESSED;
+    set_size(file, S_ISREG(facts.st_mode) && !file->compression ? (uint64_t)facts.st_size : 0, run);
     return PST_OK;
 }
 
@@ -124,9 +126,14 @@ static pst_status read_stream(pst_piece *piece, char *bytes, pst_error *error)
         return PST_OK;
     if (!file->file.is_open)
         PST_TRY(pst_file_open(&file->file, file->path, O_RDONLY, error));
-    PST_TRY(pst_file_read(&file->file, PST_NEXT_BYTES, bytes, wanted, &piece->size, error));
+    if (file->compression && !file->codec)
+        file->codec = pst_decompressor_new(file->compression);
+    PST_TRY(file->codec ? pst_codec_read(file->codec, &file->file, bytes, wanted, &piece->size, error)
+                        : pst_file_read(&file->file, PST_NEXT_BYTES, bytes, wanted, &piece->size, error));
     piece->is_last = piece->size < wanted;
     file->has_ended = piece->is_last;
+    if (piece->is_last)
+        pst_codec_free(&file->codec);
     return PST_OK;
 }
 
@@ -145,8 +152,10 @@ pst_status pst_piece_read(pst_piece *piece, char *bytes, pst_error *error)
 
 void pst_input_close(pst_input *input)
 {
-    PST_EACH (file, input->files)
+    PST_EACH (file, input->files) {
         pst_file_close(&(*file)->file);
+        pst_codec_free(&(*file)->codec);
+    }
     pst_arena_free(&input->arena);
     *input = (pst_input){0};
 }

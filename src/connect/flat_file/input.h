@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/compression.h"
 #include "base/file.h"
 #include "engine/connector.h"
 
@@ -16,6 +17,8 @@ typedef struct {
     bool is_stream;
     uint64_t size;
     pst_file file;
+    pst_compression compression;
+    pst_codec *codec; /* while a compressed file is read */
     atomic_bool has_ended;
 } pst_input_file;
 
@@ -24,6 +27,7 @@ typedef struct {
     PST_LIST(pst_input_file *) files;
     size_t next_file;
     uint64_t next_offset;
+    bool may_be_compressed; /* set it before opening */
 } pst_input;
 
 typedef struct {

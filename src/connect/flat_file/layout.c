@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    LONGEST_ROW_EVER = 1 << 28 /* positions in a chunk have 32 bits */
+    LONGEST_ROW_EVER = 1 << 28,  /* positions in a chunk have 32 bits */
+    LONGEST_OPEN_ROW = 16 << 20, /* where the definition does not bound a row */
 };
 
 typedef struct {
@@ -154,6 +155,8 @@ static size_t longest_row(const binding *state)
     characters += (layout->stored_field_count - 1) * layout->dialect.delimiters.items[0].length;
     size_t most_bytes = layout->code_page ? layout->code_page->most_bytes : 1;
     size_t longest = characters * (layout->decodes_first ? 3 : most_bytes);
+    if (layout->has_header || (layout->is_strict && longest > LONGEST_OPEN_ROW))
+        longest = LONGEST_OPEN_ROW;
     int64_t buffer_length = pst_property_integer(state->spec->session, "Line Sequential buffer length");
     if (buffer_length > (int64_t)longest)
         longest = (size_t)buffer_length;
@@ -172,6 +175,11 @@ static pst_status bind_delimited(const binding *state, pst_error *error)
         dialect->quote = '"';
     if (pst_property_is(properties, "QUOTE_CHARACTER", "SINGLE"))
         dialect->quote = '\'';
+    bool is_standard = pst_property_flag(properties, "Standard Quoting");
+    layout->has_header = pst_property_flag(properties, "Plain Header");
+    layout->quotes_where_needed = is_standard && dialect->quote;
+    if (state->use == PST_FILE_WRITE && is_standard && dialect->delimiters.count > 1)
+        return pst_fail(error, PST_INVALID, "the delimiter of a target must be one character");
     if (state->use == PST_FILE_WRITE)
         return PST_OK;
 
@@ -185,8 +193,12 @@ static pst_status bind_delimited(const binding *state, pst_error *error)
     dialect->merges_delimiters = pst_property_flag(properties, "CONSECDELIMITERSASONE");
     dialect->keeps_escape = pst_property_flag(properties, "KEEPESCAPECHAR");
     dialect->quotes_span_lines =
-        dialect->quote &&
-        pst_custom_property_is_on(state->spec->session, "MatchQuotesPastEndOfLine", state->spec->arena);
+        dialect->quote && (is_standard || pst_custom_property_is_on(state->spec->session, "MatchQuotesPastEndOfLine",
+                                                                    state->spec->arena));
+    layout->trims = pst_property_flag(properties, "Trim Fields");
+    layout->has_chosen_trimming = pst_property_is_set(properties, "Trim Fields");
+    PST_TRY(encode_for_dialect(state, "Null Text", pst_string_of(pst_property_text(properties, "Null Text")),
+                               &layout->null_text, error));
     layout->longest_row = longest_row(state);
     return check_roles_differ(dialect, delimiters, escape, error);
 }
@@ -266,6 +278,12 @@ static void bind_reading(const binding *state)
     state->layout->skipped_rows = (uint64_t)pst_property_integer(state->properties, "SKIPROWS");
     state->layout->cuts_at_nul = pst_property_flag(state->properties, "File Reader Truncate String Null");
     state->layout->drops_subseconds = state->spec->rules->drops_subseconds;
+    state->layout->is_strict = pst_property_flag(state->properties, "Strict Rows");
+}
+
+const char *pst_layout_setting_name(const pst_file_layout *layout, const char *name)
+{
+    return layout->is_strict ? pst_property_find(name, PST_OF_ANYTHING)->yaml_name : name;
 }
 
 pst_status pst_file_layout_bind(const pst_connector_spec *spec, pst_file_use use, const pst_file_layout **layout,
@@ -283,6 +301,9 @@ pst_status pst_file_layout_bind(const pst_connector_spec *spec, pst_file_use use
         PST_TRY(
             pst_code_page_find(pst_property_text(spec->properties, "CODEPAGE"), spec->arena, &bound->code_page, error));
     bound->is_delimited = pst_property_flag(spec->properties, "DELIMITED");
+    bound->may_be_compressed = pst_property_flag(spec->properties, "Compression By Name");
+    if (!bound->is_delimited && pst_property_flag(spec->properties, "Plain Header"))
+        return pst_fail(error, PST_INVALID, "only a delimited file can have a header whose names are matched");
 
     binding state = {.spec = spec, .properties = spec->properties, .layout = bound, .use = use};
     if (use == PST_FILE_READ)

@@ -16,6 +16,9 @@ typedef struct {
     const pst_code_page *code_page; /* NULL in ASCII mode, where bytes move unconverted */
     bool is_delimited;
     pst_dialect dialect;
+    bool has_header; /* a plain one, which is matched by name */
+    bool quotes_where_needed;
+    bool may_be_compressed;
 
     /* Reading. */
     bool decodes_first; /* the code page hides the delimiters, so the whole text becomes UTF-8 before it is cut */
@@ -23,6 +26,10 @@ typedef struct {
     size_t longest_row;
     bool cuts_at_nul;
     bool drops_subseconds;
+    bool is_strict;
+    bool trims;
+    bool has_chosen_trimming;
+    pst_string null_text;
 
     /* Fixed width. Its characters are in the file's own bytes. */
     size_t record_width;
@@ -42,6 +49,9 @@ PST_MUST_USE pst_status pst_file_layout_bind(const pst_connector_spec *spec, pst
 /* NULL_CHARACTER in the file's own bytes, for other kinds of fixed records. */
 PST_MUST_USE pst_status pst_find_null_character(const pst_connector_spec *spec, const pst_code_page *code_page,
                                                 pst_string *bytes, pst_error *error);
+
+/* For messages: a setting's name as the job spells it. Only YAML jobs have strict rows. */
+const char *pst_layout_setting_name(const pst_file_layout *layout, const char *name);
 
 /* Whether a field's bytes may be taken for ASCII wherever they are below 128. */
 static inline bool pst_layout_extends_ascii(const pst_file_layout *layout)

@@ -14,8 +14,7 @@ static bool is_delimiter(const pst_dialect *dialect, char byte)
     return false;
 }
 
-/* The usual delimiter that would give the line more fields than it has now, as DELIMITERS spells it, or NULL. */
-static const char *likely_delimiter(const pst_dialect *dialect, pst_string line, size_t field_count)
+const char *pst_likely_delimiter(const pst_dialect *dialect, pst_string line, size_t field_count)
 {
     static const char candidates[] = ",;\t|~^";
     static const char *const spellings[] = {",", ";", "\\011", "|", "~", "^"};
@@ -38,7 +37,7 @@ static void note(pst_misfit *misfit, const pst_file_layout *layout, const pst_fr
     misfit->file = frame->piece->file;
     misfit->line = frame->first_line + record->line;
     misfit->size = layout->is_delimited ? record->field_count : record->length;
-    misfit->likely_delimiter = likely_delimiter(&layout->dialect, line, record->field_count);
+    misfit->likely_delimiter = pst_likely_delimiter(&layout->dialect, line, record->field_count);
     misfit->has_quote = memchr(line.bytes, '"', line.length) != NULL;
 }
 
@@ -93,6 +92,12 @@ void pst_misfits_count(pst_misfits *misfits, const pst_file_layout *layout, cons
     }
 }
 
+void pst_misfits_add(pst_misfits *misfits, pst_misfit_kind kind, const pst_frame *frame, const pst_record *record)
+{
+    merge(misfits, &misfits->kinds[kind],
+          &(pst_misfit){.count = 1, .file = frame->piece->file, .line = frame->first_line + record->line});
+}
+
 static const char *likely_cause(const pst_misfit *misfit, const pst_file_layout *layout, pst_arena *arena)
 {
     if (misfit->size < layout->stored_field_count && misfit->likely_delimiter)
@@ -137,6 +142,7 @@ void pst_misfits_report(const pst_misfits *misfits, const pst_file_layout *layou
     warn(&misfits->kinds[PST_MISFIT_EMPTY_LINE], instance, "nothing but NULLs because the line is empty", "", run);
     warn(&misfits->kinds[PST_MISFIT_OPEN_QUOTE], instance, "a quote that is not closed",
          "; if fields hold line breaks, add MatchQuotesPastEndOfLine=Yes to the session's Custom Properties", run);
+    warn(&misfits->kinds[PST_MISFIT_LEFT_OUT], instance, "been left out for having only empty fields", "", run);
     const pst_misfit *returns = &misfits->kinds[PST_MISFIT_LONE_RETURN];
     if (returns->count)
         pst_run_warn(run, "%s: %s was read as one row; its lines seem to end in CR alone, which needs ROWDELIMITER=13",

@@ -11,6 +11,7 @@ typedef enum {
     PST_MISFIT_EMPTY_LINE,
     PST_MISFIT_OPEN_QUOTE,
     PST_MISFIT_LONE_RETURN, /* a whole file on one line, with CRs in it */
+    PST_MISFIT_LEFT_OUT,    /* with strict rows: one whose fields are all empty */
     PST_MISFIT_KINDS,
 } pst_misfit_kind;
 
@@ -33,4 +34,8 @@ typedef struct {
 
 /* Looks at the frame's records from first on. */
 void pst_misfits_count(pst_misfits *misfits, const pst_file_layout *layout, const pst_frame *frame, size_t first);
+void pst_misfits_add(pst_misfits *misfits, pst_misfit_kind kind, const pst_frame *frame, const pst_record *record);
 void pst_misfits_report(const pst_misfits *misfits, const pst_file_layout *layout, const char *instance, pst_run *run);
+
+/* The usual delimiter that would give the line more fields than it has now, as DELIMITERS spells it, or NULL. */
+const char *pst_likely_delimiter(const pst_dialect *dialect, pst_string line, size_t field_count);

@@ -121,6 +121,8 @@ pst_status pst_output_open(pst_output *output, const char *path, bool appends, p
 pst_status pst_output_write(pst_output *output, pst_string bytes, pst_error *error)
 {
     output->size += bytes.length;
+    if (output->codec)
+        return pst_codec_write(output->codec, &output->file, bytes, error);
     return pst_file_write(&output->file, PST_NEXT_BYTES, bytes.bytes, bytes.length, error);
 }
 
@@ -142,6 +144,9 @@ static pst_status reserve_appended_space(const pst_output *output, pst_error *er
 
 pst_status pst_output_finish(pst_output *output, pst_error *error)
 {
+    if (output->codec)
+        PST_TRY(pst_codec_finish(output->codec, &output->file, error));
+    pst_codec_free(&output->codec);
     PST_TRY(pst_file_finish(&output->file, error));
     return output->hidden_path && output->appends ? reserve_appended_space(output, error) : PST_OK;
 }
@@ -204,6 +209,9 @@ const char *pst_output_close(pst_output *output, bool keeps_partial)
 {
     const char *partial = output->hidden_path && keeps_partial ? partial_path(output) : NULL;
     pst_error ignored;
+    if (partial && output->codec && pst_codec_finish(output->codec, &output->file, &ignored) != PST_OK)
+        partial = NULL;
+    pst_codec_free(&output->codec);
     if (partial && pst_file_rename(output->hidden_path, partial, &ignored) != PST_OK)
         partial = NULL;
     if (output->hidden_path && !partial)

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/compression.h"
 #include "base/file.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     const char *hidden_path; /* NULL when writing directly, and once published */
     unsigned rivals;         /* other writers that had the same target open first */
     uint64_t size;
+    pst_codec *codec; /* a caller may set it after opening; close frees it */
 } pst_output;
 
 /* Names are kept in the arena. */

@@ -3,7 +3,9 @@
 #include "base/utf8.h"
 #include "connect/flat_file/delimited.h"
 #include "connect/flat_file/fixed_width.h"
+#include "connect/flat_file/header.h"
 #include "connect/flat_file/misfits.h"
+#include "connect/flat_file/strict.h"
 #include "connect/flat_file/values.h"
 
 enum {
@@ -21,6 +23,7 @@ typedef struct {
     pst_run *run;
     pst_input input;
     pst_framer framer;
+    pst_header_search search;
     pst_misfits misfits;
     atomic_size_t bytes_in_16_rows; /* lately; it decides only how the work is divided */
 } file_reader;
@@ -31,6 +34,7 @@ static pst_status open_reader(void *self, pst_run *run, pst_error *error)
     reader->run = run;
     reader->misfits = PST_NO_MISFITS;
     reader->bytes_in_16_rows = 16 * GUESSED_FIELD_BYTES * reader->layout->stored_field_count;
+    reader->input.may_be_compressed = reader->layout->may_be_compressed;
     return pst_input_open(&reader->input, &reader->spec, run, error);
 }
 
@@ -95,7 +99,7 @@ static void fill_columns(pst_conversion *conversion, const pst_frame *frame, con
                 fill_file_name(layout, frame, column, batch);
             continue;
         }
-        size_t place = stored++;
+        size_t place = frame->header ? frame->header->places[column] : stored++;
         if (!field->is_used && !checks_all)
             continue;
         pst_string *texts = field->is_used && pst_kind_has_bytes(field->type.kind) ? values->strings : spare.strings;
@@ -104,6 +108,8 @@ static void fill_columns(pst_conversion *conversion, const pst_frame *frame, con
             pst_delimited_gather(&layout->dialect, &frame->chunk, records, count, place, texts, nulls);
         else
             pst_fixed_width_gather(layout, &frame->chunk, records, count, field, texts, nulls);
+        if (layout->trims || layout->null_text.length)
+            pst_conversion_clean(conversion, texts, nulls);
         if (field->is_used)
             pst_conversion_fill(conversion, column, texts, *values);
         else
@@ -126,17 +132,20 @@ static void fill_batch(const pst_file_layout *layout, const pst_frame *frame, co
     fill_origins(frame, records, batch);
     if (layout->is_delimited)
         drop_long_rows(&conversion, &frame->chunk, records);
+    if (layout->is_strict)
+        pst_refuse_misshapen_rows(&conversion, frame, records);
     fill_columns(&conversion, frame, records, batch);
     pst_conversion_finish(&conversion, &batch->errors);
 }
 
-static void emit_records(file_reader *reader, pst_morsel *morsel, const pst_frame *frame, bool ends_morsel)
+static void emit_records(file_reader *reader, pst_morsel *morsel, pst_frame *frame, bool ends_morsel)
 {
     const pst_chunk *chunk = &frame->chunk;
-    uint64_t skipped = reader->layout->skipped_rows;
-    uint64_t still_to_skip = skipped > frame->records_before ? skipped - frame->records_before : 0;
-    size_t next = still_to_skip < chunk->record_count ? (size_t)still_to_skip : chunk->record_count;
-    pst_misfits_count(&reader->misfits, reader->layout, frame, next);
+    size_t next = pst_frame_first_row(frame, reader->layout);
+    if (reader->layout->is_strict)
+        pst_drop_empty_rows(&reader->misfits, reader->layout, frame, next);
+    else if (!reader->layout->has_header)
+        pst_misfits_count(&reader->misfits, reader->layout, frame, next);
     while (next < chunk->record_count) {
         size_t rest = chunk->record_count - next;
         pst_batch *batch = pst_morsel_new_batch(morsel, rest < morsel->batch_rows ? rest : morsel->batch_rows);
@@ -155,6 +164,8 @@ static pst_status read_piece(void *self, pst_morsel *morsel, pst_error *error)
     if (!pst_turn_enter(morsel, reader->framing))
         return PST_OK;
     pst_status status = pst_framer_advance(&reader->framer, &frame, error);
+    if (reader->layout->has_header)
+        status = pst_header_follow(&reader->search, &frame, status, error);
     if (status == PST_OK)
         pst_turn_leave(morsel, reader->framing);
 
@@ -175,6 +186,7 @@ static void finish_reader(void *self, pst_run *run)
                      "%s: %s starts with the byte-order mark of UTF-8, but was read as %s; "
                      "set CODEPAGE=UTF-8 if it has more than ASCII",
                      reader->instance, reader->framer.first_utf8_file, reader->layout->code_page->name);
+    pst_header_report(&reader->search, reader->instance, run);
     pst_misfits_report(&reader->misfits, reader->layout, reader->instance, run);
 }
 
@@ -183,6 +195,7 @@ static void close_reader(void *self)
     file_reader *reader = self;
     pst_framer_close(&reader->framer);
     pst_input_close(&reader->input);
+    pst_header_search_close(&reader->search);
 }
 
 static const pst_source_methods reader_methods = {
@@ -201,6 +214,7 @@ static pst_status bind_reader(const pst_connector_spec *spec, pst_source *source
     reader->spec = *spec;
     reader->framing = pst_plan_add_turn(spec->plan);
     reader->framer.layout = reader->layout;
+    reader->search.layout = reader->layout;
     *source = (pst_source){&reader_methods, reader};
     return PST_OK;
 }

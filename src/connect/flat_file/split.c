@@ -11,6 +11,7 @@ typedef struct {
     size_t line_count;
     char *value_end;
     bool has_open_quote;
+    bool has_text_after_quote;
 } splitter;
 
 /* Makes the line that begins at next_line the current one. */
@@ -134,7 +135,7 @@ static pst_string take_field(splitter *state)
     if (state->dialect->quote && state->next < state->line_end && *state->next == state->dialect->quote) {
         take_quoted(state);
         while (state->next < state->line_end && !delimiter_at(state, state->next))
-            state->next++;
+            state->has_text_after_quote |= *state->next++ != ' ';
     } else {
         take_unquoted(state);
     }
@@ -177,6 +178,7 @@ bool pst_split_record(const pst_dialect *dialect, size_t most_fields, pst_chunk 
 
     record.length = (uint32_t)(state.line_end - start);
     record.has_open_quote = state.has_open_quote;
+    record.has_text_after_quote = state.has_text_after_quote;
     chunk->records[chunk->record_count++] = record;
     chunk->line_count += state.line_count;
     chunk->split_end = state.value_end;

@@ -33,6 +33,8 @@ static size_t apply_separators(const pst_field_format *field, char *text, size_t
 
 static size_t write_number(const pst_field_format *field, pst_vector values, size_t row, char *text)
 {
+    if (field->type.kind == PST_DECIMAL && field->is_floating)
+        return pst_decimal_write(values.decimals[row], text);
     if (field->type.kind == PST_DECIMAL)
         return pst_decimal_write_scaled(values.decimals[row], field->scale, text);
     if (field->type.kind != PST_DOUBLE)

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "connect/flat_file/chunk.h"
 #include "connect/flat_file/plain_number.h"
+#include "connect/flat_file/strict.h"
 #include "value/number_text.h"
 #include "value/numeral_value.h"
 
@@ -113,9 +114,9 @@ void pst_conversion_decode(pst_conversion *conversion, size_t column, pst_string
     for (size_t row = 0; row < conversion->row_count; row++) {
         if (nulls[row] || (keeps_ascii && is_amid_ascii(texts[row])) || decode(conversion, &texts[row]))
             continue;
-        const char *cause = pst_arena_format(conversion->memory, "%s in the code page %s (CODEPAGE)",
+        const char *cause = pst_arena_format(conversion->memory, "%s in the code page %s (%s)",
                                              may_be_split ? "Misaligned or invalid character" : "Invalid character",
-                                             layout->code_page->name);
+                                             layout->code_page->name, pst_layout_setting_name(layout, "CODEPAGE"));
         pst_conversion_fail(conversion, row, column, cause, texts[row]);
         nulls[row] = true;
     }
@@ -143,8 +144,14 @@ static void fill_strings(pst_conversion *conversion, size_t column, pst_vector v
     size_t precision = (size_t)type.precision;
     for (size_t row = 0, count = conversion->row_count; row < count; row++) {
         pst_string *text = &values.strings[row];
-        if (text->length > precision && !values.nulls[row])
-            text->length = is_text && layout->code_page ? pst_utf8_cut(*text, precision).length : precision;
+        if (text->length <= precision || values.nulls[row])
+            continue;
+        size_t kept = is_text && layout->code_page ? pst_utf8_cut(*text, precision).length : precision;
+        if (layout->is_strict && kept < text->length)
+            pst_conversion_fail(
+                conversion, row, column,
+                pst_arena_format(conversion->memory, "Longer than its type's %zu characters", precision), *text);
+        text->length = kept;
     }
     for (size_t row = 0; is_text && layout->strips_blanks && row < conversion->row_count; row++) {
         pst_string *text = &values.strings[row];
@@ -168,6 +175,16 @@ static void trim(pst_string *text, bool *is_null)
         text->length--;
     }
     *is_null |= text->length == 0;
+}
+
+void pst_conversion_clean(const pst_conversion *conversion, pst_string *texts, bool *nulls)
+{
+    const pst_file_layout *layout = conversion->layout;
+    for (size_t row = 0; row < conversion->row_count; row++) {
+        if (layout->trims)
+            trim(&texts[row], &nulls[row]);
+        nulls[row] = nulls[row] || (layout->null_text.length && pst_string_equals(texts[row], layout->null_text));
+    }
 }
 
 /* The same number with a plain point and no thousand separators. A separator out of place becomes a question mark. */
@@ -219,9 +236,11 @@ PST_OUT_OF_LINE static void fill_number(pst_conversion *conversion, size_t colum
     pst_numeral numeral = pst_numeral_scan(plain, true);
     const char *digits_end = numeral.whole.bytes + numeral.whole.length;
     const char *cause = NULL;
-    if (numeral.length == 0 || numeral.length != plain.length) {
-        cause = "Invalid number";
-    } else {
+    if (numeral.length == 0 || numeral.length != plain.length)
+        cause = conversion->layout->is_strict ? pst_explain_bad_number(field, text) : "Invalid number";
+    else if (conversion->layout->is_strict)
+        cause = pst_find_lost_digits(field, text, &numeral);
+    if (!cause) {
         if (digits_end == plain.bytes + plain.length)
             numeral.exponent = -implied_decimals(conversion->layout, field);
         if (!pst_numeral_store(&numeral, field->type, values, row))
@@ -276,11 +295,12 @@ static void fill_decimals(pst_conversion *conversion, size_t column, const pst_s
 {
     const pst_field_format *field = &conversion->layout->fields[column];
     int implied = implied_decimals(conversion->layout, field);
+    size_t most_decimals = conversion->layout->is_strict && !field->is_floating ? (size_t)field->scale : SIZE_MAX;
     for (size_t row = 0; row < conversion->row_count; row++) {
         pst_plain_decimal number;
         if (values.nulls[row])
             continue;
-        if (pst_plain_read_decimal(texts[row], field->decimal_separator, &number)) {
+        if (pst_plain_read_decimal(texts[row], field->decimal_separator, &number) && number.decimals <= most_decimals) {
             int64_t coefficient = number.is_negative ? -(int64_t)number.coefficient : (int64_t)number.coefficient;
             pst_decimal value = pst_decimal_make(coefficient, number.has_point ? (int)number.decimals : implied);
             if (pst_decimal_fit(value, field->type.precision, field->type.scale, &values.decimals[row]))
@@ -302,7 +322,8 @@ PST_OUT_OF_LINE static void fill_dates(pst_conversion *conversion, size_t column
         if (values.nulls[row] || pst_date_read(field->date_format, text, &values.dates[row]))
             continue;
         const char *cause =
-            pst_arena_format(conversion->memory, "Invalid date for the format %s", field->date_format_text);
+            pst_arena_format(conversion->memory, "Invalid date for the format %s%s", field->date_format_text,
+                             conversion->layout->is_strict ? " (date_format, or the column's format)" : "");
         pst_conversion_fail(conversion, row, column, cause, text);
         values.nulls[row] = true;
     }

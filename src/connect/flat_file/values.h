@@ -23,6 +23,8 @@ typedef struct {
 /* Whether every field cut from this text is already valid text in the engine's encoding. */
 bool pst_text_is_decoded(const pst_file_layout *layout, pst_string text);
 
+/* Trims delimited fields and finds those that stand for NULL, as far as the layout asks. */
+void pst_conversion_clean(const pst_conversion *conversion, pst_string *texts, bool *nulls);
 /* Replaces the file's bytes with the engine's. */
 void pst_conversion_decode(pst_conversion *conversion, size_t column, pst_string *texts, bool *nulls);
 /* Decodes the texts and fills values, whose NULL flags are set already. Strings are converted in place. */

@@ -127,15 +127,17 @@ static pst_status bind_header(file_writer *writer, const pst_connector_spec *spe
     pst_file_layout layout = *writer->layout;
     pst_field_format *fields = pst_arena_copy(arena, layout.fields, layout.field_count * sizeof *fields);
     layout.fields = fields;
-    layout.dialect.quote = '\0';
+    if (!layout.quotes_where_needed)
+        layout.dialect.quote = '\0';
     pst_vector *names = PST_NEW_ARRAY(arena, pst_vector, layout.field_count);
     pst_write_batch batch = {.memory = arena, .columns = names, .rows = pst_select_all(arena, 1)};
-    const char *prefix = pst_custom_property_is_on(spec->session, "RemoveOutputHeaderHash", spec->arena) ? "" : "#";
+    bool is_plain = layout.has_header || pst_custom_property_is_on(spec->session, "RemoveOutputHeaderHash", arena);
+    const char *prefix = is_plain ? "" : "#";
     for (size_t i = 0; i < layout.field_count; i++) {
         fields[i].type = (pst_type){.kind = PST_STRING, .precision = PST_UNLIMITED};
         fields[i].is_used |= layout.is_delimited;
         names[i] = pst_vector_new(arena, PST_STRING, 1);
-        pst_string name = pst_string_of(pst_arena_format(arena, "%s%s", prefix, fields[i].name));
+        pst_string name = pst_string_of(pst_arena_format(arena, "%s%s", prefix, fields[i].heading));
         pst_vector_set(names[i], PST_STRING, 0, (pst_value){.string = name});
         if (fields[i].is_used)
             prefix = "";
@@ -199,7 +201,12 @@ static pst_status bind_writer(const pst_connector_spec *target, pst_writer *boun
         pst_merge_join(&writer->spec, &writer->files);
     writer->line_end = pst_property_is(spec->properties, "Line Endings", "Windows") ? "\r\n" : "\n";
     PST_TRY(pst_file_layout_bind(spec, PST_FILE_WRITE, &writer->layout, error));
-    if (pst_property_is(spec->properties, "Header Options", "Output Field Names") ||
+    writer->files.has_one_header = writer->layout->has_header;
+    writer->files.may_be_compressed = writer->layout->may_be_compressed && !spec->commands.rows;
+    if (spec->merge && writer->files.may_be_compressed &&
+        (pst_compression_of(target->path) || pst_compression_of(pst_merge_path(spec->merge))))
+        return pst_fail(error, PST_UNSUPPORTED, "a compressed file cannot have a Merge Type");
+    if (writer->layout->has_header || pst_property_is(spec->properties, "Header Options", "Output Field Names") ||
         pst_custom_property_is_on(spec->session, "OutputMetaDataForFF", spec->arena))
         PST_TRY(bind_header(writer, spec, error));
     PST_TRY(bind_byte_order_mark(writer, error));

@@ -125,7 +125,7 @@ static pst_status bind_arithmetic(pst_compiler *compiler, pst_expr *call)
         PST_TRY(pst_convert_for_arithmetic(compiler, call->option == '/', &call->arguments[i]));
     PST_TRY(pst_unify_results(compiler, call, 0));
     call->kernel = kernels[call->type.kind];
-    if (call->option == '/' && call->type.kind == PST_DECIMAL)
+    if (call->option == '/' && call->type.kind == PST_DECIMAL && !compiler->rules->divides_exactly)
         multiply_by_reciprocal(compiler, call);
     return PST_OK;
 }

@@ -12,6 +12,9 @@ bool pst_blueprint_accept(pst_blueprint *blueprint, const char *instance, pst_st
 {
     if (status == PST_OK)
         return true;
+    const pst_node *node = instance ? pst_find_node(&blueprint->binder.nodes, instance) : NULL;
+    if (node && node->instance->line && !node->instance->mapplet)
+        instance = pst_arena_format(blueprint->arena, "%s, line %zu", instance, node->instance->line);
     const char *message = instance ? pst_arena_format(blueprint->arena, "%s: %s", instance, error->message)
                                    : pst_arena_text(blueprint->arena, error->message);
     *PST_APPEND(blueprint->arena, *blueprint->findings) = (pst_finding){status, message};
@@ -23,6 +26,7 @@ static pst_status make_rules(pst_blueprint *blueprint, pst_error *error)
     const pst_properties *properties = blueprint->properties;
     pst_rules *rules = &blueprint->rules;
     rules->high_precision = pst_property_flag(properties, "Enable high precision");
+    rules->divides_exactly = pst_property_flag(properties, "Exact Division");
     rules->drops_subseconds = pst_property_flag(properties, "Pre 85 Timestamp Compatibility");
     pst_read_custom_properties(blueprint);
     PST_TRY(pst_read_character_rules(blueprint, error));

@@ -293,6 +293,7 @@ static const pst_definition *define_lookup_source(pst_blueprint *blueprint, cons
             .precision = port->precision,
             .scale = port->scale,
             .picture = port->picture,
+            .heading = pst_settings_find(&port->settings, "Heading"),
             .physical_offset = offset,
             .physical_length = port->precision,
         };

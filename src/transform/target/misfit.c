@@ -15,7 +15,7 @@ void pst_widen_target_ports(pst_node *node)
             type->precision = PST_UNLIMITED;
         else if (pst_kind_is_integer(type->kind))
             type->kind = PST_BIGINT;
-        else if (type->kind == PST_DECIMAL)
+        else if (type->kind == PST_DECIMAL && type->precision != PST_ANY_DIGITS)
             type->precision = PST_DECIMAL_DIGITS;
     }
 }
@@ -32,8 +32,9 @@ static bool double_fits(const pst_field *field, double number)
 {
     pst_type exact = {0};
     pst_type_from_name(field->datatype, 1, 0, true, &exact);
-    return exact.kind != PST_DECIMAL || fabs(pst_double_round(number, field->scale, PST_HALF_AWAY_FROM_ZERO)) <
-                                            pow(10, field->precision - field->scale);
+    return exact.kind != PST_DECIMAL || field->precision == PST_ANY_DIGITS ||
+           fabs(pst_double_round(number, field->scale, PST_HALF_AWAY_FROM_ZERO)) <
+               pow(10, field->precision - field->scale);
 }
 
 static bool fits(const pst_column *column, pst_value value, bool is_unicode)
