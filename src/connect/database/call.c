@@ -1,5 +1,6 @@
 /* Stored procedures and functions, called in each vendor's way. */
 #include "connect/database/driver.h"
+#include "connect/database/shadow/internal.h"
 
 typedef PST_LIST(pst_argument *) argument_list;
 
@@ -184,6 +185,8 @@ static pst_status call_with_variables(const call *request, pst_error *error)
 pst_status pst_database_call(pst_database *database, const char *name, pst_argument *arguments, size_t count,
                              pst_arena *arena, pst_error *error)
 {
+    if (pst_database_is_shadowed(database))
+        return pst_shadow_call(database, name, arguments, count, arena, error);
     call request = {.database = database, .name = name, .arena = arena};
     for (size_t i = 0; i < count; i++) {
         if (arguments[i].mode == PST_ARGUMENT_RETURN)

@@ -1,6 +1,7 @@
 /* Connections, transactions and statements, as far as they are alike for all drivers. */
 #include "base/memory.h"
 #include "connect/database/driver.h"
+#include "connect/database/shadow/internal.h"
 
 #include <ctype.h>
 
@@ -37,7 +38,7 @@ static void add_on_one_line(const pst_database *database, const char *text, pst_
 
 pst_status pst_database_explain(pst_database *database, pst_status status, const char *sql, pst_error *error)
 {
-    if (status == PST_OK)
+    if (status == PST_OK || database->driver->explains_itself)
         return status;
     pst_buffer message = {0};
     pst_buffer_add_format(&message, "connection %s: ", database->spec.connection->name);
@@ -64,15 +65,36 @@ static pst_status run_environment_sql(pst_database *database, const char *script
     return pst_in_context(status, error, "environment SQL");
 }
 
+/* SQLite's file is opened for reading. A server that has no such mode gets a transaction that is never committed. */
+static pst_status forbid_changes(pst_database *database, pst_error *error)
+{
+    switch (database->dialect->vendor) {
+    case PST_VENDOR_POSTGRESQL:
+        return pst_database_execute(database, "SET default_transaction_read_only = on", NULL, error);
+    case PST_VENDOR_MYSQL:
+        return pst_database_execute(database, "SET SESSION TRANSACTION READ ONLY", NULL, error);
+    default:
+        if (database->driver == &pst_sqlite_driver)
+            return PST_OK;
+        PST_TRY(pst_database_explain(database, database->driver->transact(database, PST_BEGIN, error), NULL, error));
+        database->is_in_transaction = true;
+        return database->dialect->vendor == PST_VENDOR_ORACLE
+                   ? pst_database_execute(database, "SET TRANSACTION READ ONLY", NULL, error)
+                   : PST_OK;
+    }
+}
+
 pst_status pst_database_open(const pst_database_spec *spec, pst_database **database, pst_error *error)
 {
     const pst_connection *connection = spec->connection;
     *database = NULL;
     PST_TRY(pst_in_context(pst_url_check(connection->url, error), error, "connection %s", connection->name));
-    const pst_driver *driver = drivers[pst_url_scheme(connection->url)];
+    const pst_driver *driver = connection->shadow ? &pst_shadow_driver : drivers[pst_url_scheme(connection->url)];
     pst_database *opened = pst_allocate_zeroed(1, driver->database_size);
     *opened = (pst_database){.driver = driver, .dialect = pst_dialect_guess(connection->url), .spec = *spec};
     pst_status status = pst_database_explain(opened, driver->open(opened, error), NULL, error);
+    if (status == PST_OK && connection->is_read_only)
+        status = forbid_changes(opened, error);
     if (status == PST_OK && !opened->is_set_up)
         status = run_environment_sql(opened, connection->connection_sql, error);
     if (status == PST_OK)

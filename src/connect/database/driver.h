@@ -55,6 +55,7 @@ struct pst_driver {
     size_t database_size;
     size_t statement_size;
     size_t cursor_size;
+    bool explains_itself; /* its messages are those of other databases, and complete */
     pst_status (*open)(pst_database *database, pst_error *error);
     void (*close)(pst_database *database); /* also after a failed open; it ends the statements too */
     pst_status (*transact)(pst_database *database, pst_transaction_step step, pst_error *error);

@@ -92,6 +92,9 @@ const char *pst_url_real_path(const char *url, pst_arena *arena)
 
 bool pst_connections_are_one_file(const pst_connection *left, const pst_connection *right)
 {
+    /* Their copies may share a file. */
+    if (left->shadow && strcmp(left->url, right->url) == 0)
+        return true;
     if (pst_url_scheme(left->url) != PST_SCHEME_SQLITE || pst_url_scheme(right->url) != PST_SCHEME_SQLITE)
         return false;
     pst_arena arena = {0};

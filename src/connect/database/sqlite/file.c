@@ -43,15 +43,16 @@ pst_status pst_sqlite_fail(pst_database *database, pst_error *error)
     }
 }
 
-static pst_sqlite_file *join_file(const char *path)
+static pst_sqlite_file *join_file(const char *path, bool is_read_only)
 {
     pthread_mutex_lock(&files_lock);
     pst_sqlite_file *file = files;
-    while (file && strcmp(file->path, path) != 0)
+    while (file && (strcmp(file->path, path) != 0 || file->is_read_only != is_read_only))
         file = file->next;
     if (!file) {
         file = pst_allocate_zeroed(1, sizeof *file);
         file->path = pst_arena_text(&file->arena, path);
+        file->is_read_only = is_read_only;
         pthread_mutex_init(&file->lock, NULL);
         file->next = files;
         files = file;
@@ -80,10 +81,11 @@ static void leave_file(pst_sqlite_file *file)
 
 static pst_status open_handle(pst_database *database, pst_sqlite_file *file, pst_error *error)
 {
-    bool may_create = database->spec.use == PST_DATABASE_WRITE;
+    const pst_connection *connection = database->spec.connection;
+    bool may_create = !connection->is_read_only && (database->spec.use == PST_DATABASE_WRITE || connection->may_create);
     if (!may_create && access(file->path, R_OK) != 0)
         return pst_fail_system(error, "cannot open %s", file->path);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
+    int flags = (connection->is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(file->path, &file->handle, flags, NULL) == SQLITE_OK &&
         sqlite3_busy_timeout(file->handle, LOCK_WAIT_SECONDS * 1000) == SQLITE_OK &&
         pst_sqlite_add_stand_ins(file) == SQLITE_OK &&
@@ -111,7 +113,7 @@ static bool note_environment(pst_sqlite_file *file, const char *sql)
 pst_status pst_sqlite_open(pst_database *database, pst_error *error)
 {
     const pst_connection *connection = database->spec.connection;
-    ((pst_sqlite_database *)database)->file = join_file(pst_url_real_path(connection->url, &database->arena));
+    ((pst_sqlite_database *)database)->file = join_file(pst_url_real_path(connection->url, &database->arena), connection->is_read_only);
     pst_sqlite_file *file = pst_sqlite_lock(database);
     pst_status status = file->handle ? PST_OK : open_handle(database, file, error);
     if (status == PST_OK && connection->connection_sql)

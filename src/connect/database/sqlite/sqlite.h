@@ -28,6 +28,7 @@ struct pst_sqlite_file {
     pst_sqlite_file *next;
     size_t users;
     const char *path;
+    bool is_read_only;
     pthread_mutex_t lock; /* guards all below, and the handle's statements */
     pst_arena arena;
     sqlite3 *handle;
@@ -91,6 +92,10 @@ PST_MUST_USE pst_status pst_sqlite_compile(pst_database *database, const char *s
 void pst_sqlite_free_program(pst_sqlite_program *program);
 /* Needed before each run, since SQLite compiles a statement again when the schema has changed. */
 void pst_sqlite_name_schema(pst_sqlite_file *file, const char *owner_name);
+
+/* transfer.c. It takes the locks itself, and insert belongs to another file. */
+PST_MUST_USE pst_status pst_sqlite_pass_rows(pst_database *from, const char *query, pst_statement *insert,
+                                             pst_error *error);
 
 /* pitfalls.c */
 PST_MUST_USE pst_status pst_sqlite_refuse_pitfalls(const char *sql, pst_error *error);

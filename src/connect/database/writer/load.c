@@ -6,6 +6,7 @@
 #include "connect/database/url.h"
 #include "connect/database/writer/statements.h"
 #include "connect/database/writer/transaction.h"
+#include "connect/database/shadow/shadow.h"
 
 void pst_load_join(pst_load *load, pst_table *table)
 {
@@ -114,6 +115,15 @@ pst_status pst_load_verify(pst_load *load, pst_error *error)
     return PST_OK;
 }
 
+/* After truncation, which spares copying the rows. A copy may store values in its own way, so it is probed again. */
+static pst_status take_copies(pst_load *load, pst_error *error)
+{
+    PST_EACH (table, load->tables)
+        PST_TRY(pst_in_context(pst_shadow_take(load->database, (*table)->sql_name, error), error, "target %s",
+                               (*table)->spec->instance));
+    return pst_load_verify(load, error);
+}
+
 pst_status pst_load_truncate(pst_load *load, pst_error *error)
 {
     size_t count = load->tables.count;
@@ -126,7 +136,7 @@ pst_status pst_load_truncate(pst_load *load, pst_error *error)
         PST_TRY(pst_in_context(pst_table_truncate(table, error), error, "target %s", table->spec->instance));
         table->was_truncated = true;
     }
-    return PST_OK;
+    return pst_database_is_shadowed(load->database) ? take_copies(load, error) : PST_OK;
 }
 
 void pst_load_close(pst_load *load)
