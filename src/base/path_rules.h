@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
     PST_LIST(pst_moved_folder) moved;
     bool ignores_case;
+    const char *shadow_folder; /* these two are NULL, or else resolved: see shadow_paths.h */
+    const char *real_root;
 } pst_path_rules;
 
 bool pst_is_windows_path(const char *path);

@@ -183,7 +183,9 @@ static pst_status find_flag(pst_arguments *arguments, const char *name, flag *fo
         {"--start-from", .text = &arguments->run.task},
         {"--recover", .presence = &arguments->run.recovers},
         {"--now", .read = read_now},
-        {"--shadow", .read = refuse_flag},
+        {"--shadow", .text = &arguments->shadow_folder},
+        {"--live", .presence = &arguments->is_live},
+        {"--param-template", .text = &arguments->template_file},
         {"--spark", .read = refuse_flag},
         {"--no-commands", .presence = &arguments->options.no_commands},
         {"--systemd", .presence = &arguments->wants_systemd},
@@ -252,6 +254,9 @@ pst_status pst_arguments_read_service(pst_arguments *arguments, pst_error *error
         setenv("TZ", service->time_zone, true);
         tzset();
     }
+    /* Sessions that share the file of their copies would wait for each other's transactions. */
+    if (options->parallel_sessions == 0 && arguments->shadow_folder)
+        options->parallel_sessions = 1;
     if (options->parallel_sessions == 0)
         options->parallel_sessions = service->parallel_sessions;
     if (options->parallel_sessions == 0)
@@ -288,6 +293,10 @@ static pst_status read_arguments(int count, char **texts, pst_arguments *argumen
         return PST_OK;
     if (arguments->wants_systemd && strcmp(texts[0], "schedule") != 0)
         return pst_fail(error, PST_INVALID, "--systemd is a flag of penstock schedule");
+    if (arguments->shadow_folder && strcmp(texts[0], "run") != 0)
+        return pst_fail(error, PST_INVALID, "--shadow is a flag of penstock run");
+    if ((arguments->is_live || arguments->template_file) && strcmp(texts[0], "check") != 0)
+        return pst_fail(error, PST_INVALID, "--live and --param-template are flags of penstock check");
     arguments->run.goes_on = arguments->run.task != NULL;
     PST_TRY(pst_arguments_read_service(arguments, error));
     return check_together(arguments, error);

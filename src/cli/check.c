@@ -3,6 +3,9 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/overrides.h"
+#include "migrate/parameter_needs.h"
+#include "migrate/preflight.h"
+#include <fcntl.h>
 
 static const char help[] =
     "Usage: penstock check PATH... [FLAG...]\n\n"
@@ -10,7 +13,9 @@ static const char help[] =
     "Each is ready, blocked, or incomplete: it refers to an object that was not given. The exit status is 0 when all\n"
     "are ready, and otherwise 2.\n\n"
     "Example:\n  penstock check exports/\n\n"
-    "It takes the flags of run:\n";
+    "It takes these flags, and then those of run:\n"
+    "  --live                  also verify parameter files, paths, scripts, tables, columns and SQL; writes nothing\n"
+    "  --param-template FILE   write a new parameter file that names each parameter of the jobs\n";
 
 typedef enum {
     READY,
@@ -83,11 +88,17 @@ static pst_status list_wanted(const pst_repository *repository, pst_arguments *a
 static bool check_entries(const pst_repository *repository, const pst_entries *entries, const pst_arguments *arguments)
 {
     size_t counts[VERDICT_COUNT] = {0};
+    pst_preflight preflight = {0};
+    if (arguments->is_live)
+        pst_preflight_survey(&preflight, repository, entries, &arguments->options);
     PST_EACH (entry, *entries) {
         pst_arena arena = {0};
         pst_findings findings = {0};
         pst_text_list warnings = {0};
-        pst_entry_check(repository, entry, &arguments->options, false, &arena, &findings, &warnings);
+        if (arguments->is_live)
+            pst_preflight_check(&preflight, repository, entry, &arguments->options, &arena, &findings, &warnings);
+        else
+            pst_entry_check(repository, entry, &arguments->options, false, &arena, &findings, &warnings);
         counts[verdict_of(&findings)]++;
         if (arguments->wants_json)
             print_as_json(entry, &findings, &warnings);
@@ -95,9 +106,29 @@ static bool check_entries(const pst_repository *repository, const pst_entries *e
             print_as_text(entry, &findings, &warnings, entry == entries->items || entry->folder != entry[-1].folder);
         pst_arena_free(&arena);
     }
+    pst_preflight_free(&preflight);
     if (!arguments->wants_json)
         printf("%zu ready, %zu blocked, %zu incomplete\n", counts[READY], counts[BLOCKED], counts[INCOMPLETE]);
     return counts[READY] == entries->count;
+}
+
+/* It never replaces a file, which may hold the values that somebody has filled in. */
+static pst_status write_template(const pst_repository *repository, const pst_entries *entries, pst_arguments *arguments,
+                                 pst_error *error)
+{
+    pst_arena *arena = &arguments->arena;
+    pst_entries startable = pst_startable_entries(repository, entries, arena);
+    pst_buffer sections = {0};
+    PST_EACH (entry, startable)
+        pst_add_parameter_template(repository, entry, &arguments->options, arena, &sections);
+    const char *text = pst_buffer_finish(&sections, arena);
+    pst_file file = {0};
+    PST_TRY(pst_file_open(&file, arguments->template_file, O_WRONLY | O_CREAT | O_EXCL, error));
+    pst_status status = pst_file_write(&file, PST_NEXT_BYTES, text, strlen(text), error);
+    if (status == PST_OK)
+        return pst_file_finish(&file, error);
+    pst_file_close(&file);
+    return status;
 }
 
 static int check_paths(pst_arguments *arguments, pst_repository *repository)
@@ -114,6 +145,10 @@ static int check_paths(pst_arguments *arguments, pst_repository *repository)
     if (list_wanted(repository, arguments, &entries, &error) != PST_OK ||
         pst_overrides_confirm_instances(repository, &entries, &arguments->options, &arguments->arena, &error) != PST_OK)
         return pst_refuse_usage("check", &error);
+    if (arguments->template_file && write_template(repository, &entries, arguments, &error) != PST_OK)
+        return pst_refuse_usage("check", &error);
+    if (arguments->is_live)
+        entries = pst_startable_entries(repository, &entries, &arguments->arena);
     if (!check_entries(repository, &entries, arguments) || problems.count > 0)
         return PST_EXIT_REFUSAL;
     if (pst_overrides_confirm(repository, &entries, &arguments->options, &arguments->arena, &error) != PST_OK)

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/overrides.h"
 #include "cli/summary.h"
+#include "migrate/shadow_run.h"
 
 #include <unistd.h>
 
@@ -12,7 +13,8 @@ static const char help[] =
     "workflow, else the only session, else the only mapping. The exit status is 0 for success, 1 when a session\n"
     "failed, 2 for bad usage or a job that cannot be run, and 3 when a workflow is suspended.\n\n"
     "Example:\n  penstock run wf_orders.XML --source-dir in --target-dir out --param '$$REGION=EU'\n\n"
-    "Flags:\n";
+    "Flags:\n"
+    "  --shadow DIR            read the real sources, but send every write to DIR; run only allowed commands\n";
 
 static int refuse_job(const pst_arguments *arguments, const pst_text_list *reasons)
 {
@@ -47,11 +49,17 @@ static void list_obstacles(pst_launch *launch, pst_text_list *reasons)
     pst_error error;
     pst_findings findings = {0};
     pst_status status = pst_overrides_confirm_instances(launch->repository, &jobs, &launch->options, arena, &error);
+    pst_text_list remarks = {0};
     if (status == PST_OK)
-        status = pst_launch_check(launch, &findings, &error);
+        status = launch->options.shadow ? pst_shadow_check(launch, &findings, &remarks, &error) : pst_launch_check(launch, &findings, &error);
     /* What has ended already is not checked, so an override for it would seem to apply to nothing. */
     if (status == PST_OK && findings.count == 0 && !launch->request.recovers && !launch->request.goes_on)
         status = pst_overrides_confirm(launch->repository, &jobs, &launch->options, arena, &error);
+    if (status == PST_OK && findings.count == 0 && launch->options.shadow) {
+        PST_EACH (remark, remarks)
+            pst_print_warning("%s", *remark);
+        status = pst_shadow_start(&launch->options, arena, &error);
+    }
     if (status == PST_OK && findings.count == 0)
         status = pst_launch_admit(launch, &error);
     if (status != PST_OK)
@@ -78,6 +86,10 @@ static int run_admitted(pst_launch *launch, bool wants_json)
 
 static int run_paths(pst_arguments *arguments, pst_repository *repository)
 {
+    pst_error error;
+    if (arguments->shadow_folder &&
+        pst_shadow_set_up(arguments->shadow_folder, &arguments->options, &arguments->arena, &error) != PST_OK)
+        return pst_refuse_usage("run", &error);
     pst_text_list reasons = {0};
     arguments->loads_one_workflow = arguments->request.workflow != NULL;
     pst_arguments_load(arguments, repository, &reasons);
@@ -85,7 +97,6 @@ static int run_paths(pst_arguments *arguments, pst_repository *repository)
         return refuse_job(arguments, &reasons);
     pst_entry entry;
     pst_entries choices;
-    pst_error error;
     if (pst_catalog_choose(repository, &arguments->request, &arguments->arena, &entry, &choices, &error) != PST_OK) {
         *PST_APPEND(&arguments->arena, reasons) = error.message;
         int status = refuse_job(arguments, &reasons);

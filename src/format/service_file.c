@@ -165,6 +165,11 @@ static pst_status read_overrides(const pst_yaml *section, pst_arena *arena, pst_
     return pst_read_service_overrides(section, arena, &service->overrides, error);
 }
 
+static pst_status read_shadow(const pst_yaml *section, pst_arena *arena, pst_service *service, pst_error *error)
+{
+    return pst_read_service_shadow(section, arena, &service->shadow, error);
+}
+
 static pst_status read_scalars(const pst_yaml *section, pst_service *service, pst_error *error)
 {
     PST_TRY(pst_yaml_text(pst_yaml_find(section, "mode"), &service->mode, error));
@@ -201,6 +206,7 @@ static pst_status read_section(const pst_yaml *section, bool is_top, pst_arena *
         "data_maps",
         "custom_properties",
         "time_zone",
+        "shadow",
         NULL,
     };
     static const struct {
@@ -215,6 +221,7 @@ static pst_status read_section(const pst_yaml *section, bool is_top, pst_arena *
         {"overrides", read_overrides},
         {"custom_properties", read_custom_properties},
         {"time_zone", read_time_zone},
+        {"shadow", read_shadow},
     };
     PST_TRY(pst_yaml_check_keys(section, is_top ? keys : keys + 2, arena, error));
     for (size_t i = 0; i < PST_COUNT_OF(parts); i++) {

@@ -9,6 +9,7 @@
 #include "format/service_overrides.h"
 #include "model/connection.h"
 #include "model/model.h"
+#include "format/service_shadow.h"
 
 #define PST_SERVICE_FILE_NAME "penstock.yaml"
 
@@ -41,6 +42,7 @@ typedef struct {
     pst_mail_server mail;
     pst_path_rules path_rules;
     pst_service_overrides overrides;
+    pst_service_shadow shadow;
     const char *real_pmcmd; /* gets the calls that are not about a migrated workflow; may be NULL */
     pst_text_list migrated; /* workflow or folder.workflow, where * stands for any text */
 } pst_service;

@@ -2,8 +2,10 @@
 
 #include "base/buffer.h"
 #include "session/settings_internal.h"
+#include "base/shadow_paths.h"
 
 #include <pcre2.h>
+#include <fnmatch.h>
 
 /* The first group of each match. */
 static void add_matches(const char *pattern, const char *text, pst_arena *arena, pst_text_list *found)
@@ -77,11 +79,46 @@ static const char *replacement_of(const pst_job_settings *settings, const char *
     return text;
 }
 
+/* By its text as the export has it, or as the service file replaces it. */
+static bool is_barred_by_shadow(const pst_job_settings *settings, const char *label, const char *text)
+{
+    if (!settings->options->shadow)
+        return false;
+    const char *written = pst_trimmed(replacement_of(settings, label, text), settings->arena);
+    PST_EACH (pattern, settings->options->service.shadow.commands) {
+        if (fnmatch(pst_trimmed(*pattern, settings->arena), written, FNM_NOESCAPE) == 0)
+            return false;
+    }
+    return true;
+}
+
+/* A command that handles what the sessions wrote must find it in the shadow. */
+static const pst_job_settings *with_shadow_folders(const pst_job_settings *settings)
+{
+    static const char *const names[] = {"$PMTargetFileDir", "$PMBadFileDir",     "$PMCacheDir",  "$PMTempDir",
+                                        "$PMSessionLogDir", "$PMWorkflowLogDir", "$PMStorageDir"};
+    pst_job_settings *own = pst_arena_copy(settings->arena, settings, sizeof *settings);
+    own->start_values = (pst_settings){0};
+    PST_EACH (value, settings->start_values)
+        *PST_APPEND(own->arena, own->start_values) = *value;
+    for (size_t i = 0; i < PST_COUNT_OF(names); i++) {
+        pst_path path;
+        pst_error ignored;
+        if (pst_job_path(settings, names[i], "", PST_PATH_OTHER, NULL, &path, &ignored) == PST_OK)
+            pst_job_define(own, names[i], path.path);
+    }
+    return own;
+}
+
 pst_status pst_prepare_command(const pst_job_settings *settings, const char *label, const char *text,
                                const pst_command **command, pst_error *error)
 {
     pst_arena *arena = settings->arena;
     *command = NULL;
+    const pst_options *options = settings->options;
+    bool is_left_out = options->no_commands || is_barred_by_shadow(settings, label, text);
+    if (options->shadow && !is_left_out)
+        settings = with_shadow_folders(settings);
     text = replacement_of(settings, label, text);
     if (pst_text_is_blank(text))
         return PST_OK;
@@ -89,10 +126,33 @@ pst_status pst_prepare_command(const pst_job_settings *settings, const char *lab
     /* Workflow Manager runs on Windows, and a shell takes its carriage returns for letters. */
     made->text = pst_job_paste_command(settings, pst_replace_all(text, "\r\n", "\n", arena), &made->secrets);
     made->shell = settings->options->service.shell;
-    made->folder = settings->root;
+    made->folder = options->shadow ? options->service.path_rules.shadow_folder : settings->root;
     find_secrets(made->text, arena, &made->secrets);
     *command = made;
-    return settings->options->no_commands ? PST_OK : refuse_windows_command(made, arena, error);
+    if (is_left_out)
+        return PST_OK;
+    PST_TRY(refuse_windows_command(made, arena, error));
+    const pst_inspector *inspector = options->inspector;
+    return inspector && inspector->look_at_command ? inspector->look_at_command(inspector->self, made, error) : PST_OK;
+}
+
+pst_status pst_prepare_file_command(const pst_job_settings *settings, const char *label, const char *text,
+                                    const pst_command **command, pst_error *error)
+{
+    PST_TRY(pst_prepare_command(settings, label, text, command, error));
+    if (*command && is_barred_by_shadow(settings, label, text))
+        return pst_fail(error, PST_UNSUPPORTED,
+                        "--shadow cannot isolate its command [%s]; allow it under shadow, commands in %s, or override "
+                        "its settings with --set",
+                        pst_command_shown(*command, settings->arena), PST_SERVICE_FILE_NAME);
+    return PST_OK;
+}
+
+const pst_command *pst_command_at_root(const pst_job_settings *settings, const pst_command *command)
+{
+    pst_command *moved = pst_arena_copy(settings->arena, command, sizeof *command);
+    moved->folder = settings->root;
+    return moved;
 }
 
 pst_status pst_check_commands(const pst_job_settings *settings, const pst_value_pairs *commands, pst_error *error)
@@ -136,9 +196,10 @@ static pst_status run_one(const pst_job_settings *settings, const pst_value_pair
     if (!command)
         return PST_OK;
     const char *shown = pst_command_shown(command, arena);
-    if (settings->options->no_commands) {
+    bool is_forbidden = settings->options->no_commands;
+    if (is_forbidden || is_barred_by_shadow(settings, written->name, written->value)) {
         *PST_APPEND(arena, series->warnings) =
-            pst_arena_format(arena, "--no-commands leaves out the command [%s]", shown);
+            pst_arena_format(arena, "%s leaves out the command [%s]", is_forbidden ? "--no-commands" : "--shadow", shown);
         return PST_OK;
     }
     PST_TRY(require_folders(settings, command, error));

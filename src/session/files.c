@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "transform/common/saved_cache.h"
 #include "transform/target/target.h"
+#include "base/shadow_paths.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -75,6 +76,7 @@ void pst_check_target_paths(pst_blueprint *blueprint)
 
 static bool is_written(const pst_blueprint *blueprint, const char *path)
 {
+    path = pst_path_to_write(blueprint->binder.path_rules, path, blueprint->arena);
     PST_EACH (target, blueprint->binder.targets) {
         const char *written = (*target)->node->endpoint.spec.path;
         if (written && are_one_file(written, path, blueprint->arena))
@@ -103,7 +105,7 @@ pst_status pst_check_input_files(const pst_blueprint *blueprint, pst_error *erro
         PST_TRY(refuse_commands(blueprint, error));
     PST_EACH (reader, blueprint->binder.readers) {
         const char *path = (*reader)->endpoint.spec.path;
-        if (path && !(*reader)->endpoint.spec.commands.rows && !is_written(blueprint, path) && access(path, R_OK) != 0)
+        if (path && !(*reader)->endpoint.spec.commands.rows && !is_written(blueprint, path) && access(pst_path_to_read(blueprint->binder.path_rules, path, blueprint->arena), R_OK) != 0)
             return pst_fail_system(error, "%s: cannot open %s", (*reader)->name, path);
     }
     return PST_OK;

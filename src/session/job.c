@@ -1,5 +1,6 @@
 /* What applies to a job from outside its export: parameter files, and the overrides of the service file. */
 #include "session/settings_internal.h"
+#include "base/shadow_paths.h"
 
 const char *pst_job_state_owner(const pst_job *job, pst_arena *arena)
 {
@@ -22,13 +23,14 @@ static pst_status load_parameters(pst_job_settings *settings, const char *file, 
         .is_unicode = settings->options->is_unicode,
         .code_page = settings->options->service.code_page,
     };
+    file = pst_path_to_read(&settings->options->service.path_rules, file, settings->arena);
     return pst_parameters_load(file, &scope, settings->arena, &settings->file, error);
 }
 
 static pst_status load_named_parameters(pst_job_settings *settings, const char *name, pst_error *error)
 {
     pst_path path;
-    pst_status status = pst_job_path(settings, "", name, PST_PATH_OTHER, NULL, &path, error);
+    pst_status status = pst_job_path(settings, "", name, PST_PATH_OTHER_INPUT, NULL, &path, error);
     if (status == PST_OK)
         status = load_parameters(settings, path.path, error);
     return pst_in_context(status, error, PST_PARAMETER_FILE_CONTEXT);

@@ -4,8 +4,11 @@
 #include "format/service_file.h"
 #include "model/repository.h"
 #include "value/rules.h"
+#include "base/shell.h"
 
 #include <stdatomic.h>
+
+struct pst_blueprint;
 
 /* The run that a job is part of. */
 typedef struct {
@@ -47,6 +50,13 @@ typedef struct {
     double seconds;
 } pst_progress;
 
+/* Looks further at what a check has found sound. */
+typedef struct {
+    void *self;
+    void (*look_at_session)(void *self, struct pst_blueprint *blueprint);                    /* may add findings */
+    pst_status (*look_at_command)(void *self, const pst_command *command, pst_error *error); /* may be NULL */
+} pst_inspector;
+
 typedef struct {
     const char *root;
     const char *source_dir; /* these three may be NULL */
@@ -67,6 +77,9 @@ typedef struct {
     /* For a rehearsal. Every path leads under the root, the job's own parameter files are not read, and files take the
      * place of the commands of sources and targets. */
     bool is_confined;
+    /* NULL unless this is a shadow run. It goes with the shadow folder in the service's path rules. */
+    const struct pst_shadow *shadow;
+    const pst_inspector *inspector; /* may be NULL */
     bool profiles;
     const atomic_bool *stop_requested; /* may be NULL; a signal handler may set it */
     /* May be NULL. Called a few times a second, from one thread at a time, and with NULL at the end. */

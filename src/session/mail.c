@@ -3,9 +3,11 @@
 #include "base/buffer.h"
 #include "connect/mail/mail.h"
 #include "session/settings_internal.h"
+#include "base/shadow_paths.h"
 
 #include <inttypes.h>
 #include <unistd.h>
+#include <fcntl.h>
 
 typedef struct {
     const pst_job_settings *settings;
@@ -22,7 +24,9 @@ static void attach(draft *self, const char *name)
 {
     pst_path path = {0};
     pst_error error;
-    pst_status status = pst_job_path(self->settings, "", name, PST_PATH_OTHER, NULL, &path, &error);
+    pst_status status = pst_job_path(self->settings, "", name, PST_PATH_OTHER_INPUT, NULL, &path, &error);
+    if (status == PST_OK)
+        path.path = pst_path_to_read(&self->settings->options->service.path_rules, path.path, self->settings->arena);
     if (status == PST_OK && access(path.path, R_OK) != 0)
         status = pst_fail_system(&error, "cannot open %s", path.path);
     if (status == PST_OK)
@@ -125,6 +129,26 @@ static const char *expand(draft *self, const char *text)
     return pst_buffer_finish(&result, arena);
 }
 
+static pst_status keep_in_shadow(const pst_job_settings *settings, const pst_mail *mail, pst_error *error)
+{
+    pst_arena *arena = settings->arena;
+    const char *folder = pst_path_join(arena, settings->options->service.path_rules.shadow_folder, "Mail");
+    const char *name = pst_replace_all(settings->job->name, "/", "_", arena);
+    const char *path = pst_arena_format(arena, "%s/%" PRId64 ".%s.txt", folder, settings->job->run.id, name);
+    pst_buffer written = {0};
+    pst_buffer_add_format(&written, "To: %s\nSubject: %s\n", mail->recipients, mail->subject);
+    PST_EACH (attachment, mail->attachments)
+        pst_buffer_add_format(&written, "Attached: %s\n", *attachment);
+    pst_buffer_add_format(&written, "\n%s\n", mail->text);
+    const char *text = pst_buffer_finish(&written, arena);
+    pst_file file = {0};
+    PST_TRY(pst_make_folders(folder, error));
+    PST_TRY(pst_file_open(&file, path, O_WRONLY | O_CREAT | O_APPEND, error));
+    pst_status status = pst_file_write(&file, PST_NEXT_BYTES, text, strlen(text), error);
+    pst_file_close(&file);
+    return status;
+}
+
 void pst_job_send_mail(const pst_job_settings *settings, const pst_properties *task, pst_mailing *mailing)
 {
     draft self = {.settings = settings, .mailing = mailing};
@@ -141,8 +165,9 @@ void pst_job_send_mail(const pst_job_settings *settings, const pst_properties *t
     mail->text = expand(&self, pst_property_text(task, "Email Text"));
     pst_log_flush(mailing->log);
     pst_error error;
-    if (pst_mail_send(&settings->options->service.mail, mail, &error) == PST_OK)
-        pst_log_line(mailing->log, "DIRECTOR", "Sent %s.", title);
+    const pst_options *options = settings->options;
+    if ((options->shadow ? keep_in_shadow(settings, mail, &error) : pst_mail_send(&options->service.mail, mail, &error)) == PST_OK)
+        pst_log_line(mailing->log, "DIRECTOR", options->shadow ? "Kept %s in the shadow folder." : "Sent %s.", title);
     else
         warn(&self, pst_arena_format(settings->arena, "%s was not sent: %s", title, error.message));
 }

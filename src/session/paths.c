@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "session/settings_internal.h"
+#include "base/shadow_paths.h"
 
 /* The part after the root, or the whole of a path that lies elsewhere. The root is the user's own text, so a
  * backslash or a dollar sign in it means nothing. */
@@ -51,6 +52,7 @@ static pst_status check_usable(const pst_job_settings *settings, const char *pat
         [PST_PATH_INPUT] = "name the files' folder with --source-dir",
         [PST_PATH_OUTPUT] = "name a folder for the files with --target-dir",
         [PST_PATH_OTHER] = "replace it with --set",
+        [PST_PATH_OTHER_INPUT] = "replace it with --set",
     };
     if (!settings->for_run)
         return PST_OK;
@@ -66,7 +68,7 @@ static pst_status check_usable(const pst_job_settings *settings, const char *pat
 
 static const char *redirection(const pst_options *options, pst_path_use use)
 {
-    if (use == PST_PATH_OTHER)
+    if (use == PST_PATH_OTHER || use == PST_PATH_OTHER_INPUT)
         return NULL;
     return use == PST_PATH_INPUT ? options->source_dir : options->target_dir;
 }
@@ -80,7 +82,7 @@ static const char *confined(const pst_job_settings *settings, const char *path)
     return with_slashes(settings, pst_arena_format(settings->arena, "%s%s", settings->root, inside));
 }
 
-pst_status pst_job_path(const pst_job_settings *settings, const char *directory, const char *name, pst_path_use use,
+static pst_status find_real_path(const pst_job_settings *settings, const char *directory, const char *name, pst_path_use use,
                         const char *fallback_directory, pst_path *path, pst_error *error)
 {
     const pst_path_rules *rules = &settings->options->service.path_rules;
@@ -104,6 +106,34 @@ pst_status pst_job_path(const pst_job_settings *settings, const char *directory,
     return check_usable(settings, whole, use, error);
 }
 
+pst_status pst_job_path(const pst_job_settings *settings, const char *directory, const char *name, pst_path_use use,
+                        const char *fallback_directory, pst_path *path, pst_error *error)
+{
+    const pst_path_rules *rules = &settings->options->service.path_rules;
+    PST_TRY(find_real_path(settings, directory, name, use, fallback_directory, path, error));
+    if (!rules->shadow_folder || use == PST_PATH_INPUT || use == PST_PATH_OTHER_INPUT)
+        return PST_OK;
+    const char *real = path->path;
+    path->path = pst_path_to_write(rules, real, settings->arena);
+    path->is_in_own_folder = true;
+    if (path->path == real)
+        return PST_OK;
+    if (pst_path_is_within(pst_path_resolved(real, settings->arena), rules->shadow_folder))
+        return pst_fail(error, PST_INVALID, "the real file %s lies in the shadow folder; choose another folder", real);
+    if (!pst_path_is_within(pst_path_resolved(path->path, settings->arena), rules->shadow_folder))
+        return pst_fail(error, PST_INVALID, "a link leads %s out of the shadow folder", path->path);
+    return PST_OK;
+}
+
+const char *pst_job_path_from_row(const pst_job_settings *settings, const char *name, pst_arena *arena)
+{
+    pst_job_settings own = *settings;
+    own.arena = arena;
+    const char *path = pst_path_join(arena, settings->root, name);
+    return settings->options->is_confined ? confined(&own, path)
+                                          : pst_path_to_read(&settings->options->service.path_rules, path, arena);
+}
+
 pst_status pst_service_path(const pst_options *options, const char *directory, const char *name, pst_arena *arena,
                             const char **path, pst_error *error)
 {
@@ -120,5 +150,10 @@ pst_status pst_service_path(const pst_options *options, const char *directory, c
 
 pst_status pst_state_path(const pst_options *options, pst_arena *arena, const char **path, pst_error *error)
 {
+    /* The usual place, so that the shadow folder can serve as the root of penstock runs and penstock state. */
+    if (options->service.path_rules.shadow_folder) {
+        *path = pst_path_join(arena, options->service.path_rules.shadow_folder, "Storage/penstock.db");
+        return PST_OK;
+    }
     return pst_service_path(options, "$PMStorageDir", "penstock.db", arena, path, error);
 }

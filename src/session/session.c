@@ -40,6 +40,8 @@ void pst_session_check(const pst_job *job, const pst_options *options, bool for_
         .findings = &found,
     };
     pst_blueprint_build(&blueprint);
+    if (options->inspector && found.count == 0)
+        options->inspector->look_at_session(options->inspector->self, &blueprint);
     PST_EACH (finding, found) {
         pst_finding kept = {finding->status, pst_arena_text(arena, finding->message)};
         *PST_APPEND(arena, *findings) = kept;

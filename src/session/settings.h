@@ -60,7 +60,8 @@ void pst_job_check_references(const pst_job_settings *settings, pst_findings *fi
 typedef enum {
     PST_PATH_INPUT,  /* --source-dir takes these */
     PST_PATH_OUTPUT, /* --target-dir takes these */
-    PST_PATH_OTHER,
+    PST_PATH_OTHER,  /* of any other file that is written */
+    PST_PATH_OTHER_INPUT,
 } pst_path_use;
 
 typedef struct {
@@ -71,11 +72,14 @@ typedef struct {
 
 /* Joins the values of a directory and a file name setting. Backslashes become slashes, and a relative path starts at
  * the root. With for_run, a drive letter, a UNC path or a parameter without a value is PST_INVALID unless redirection
- * does away with it; for PST_PATH_OTHER such a directory gives way to fallback_directory, such as $PMBadFileDir. */
+ * does away with it; for PST_PATH_OTHER such a directory gives way to fallback_directory, such as $PMBadFileDir.
+ * In a shadow run, a path to write leads into the shadow; one to read is the real one, for pst_path_to_read. */
 PST_MUST_USE pst_status pst_job_path(const pst_job_settings *settings, const char *directory, const char *name,
                                      pst_path_use use, const char *fallback_directory, pst_path *path,
                                      pst_error *error);
-/* The same outside any job, with the service's variables alone. */
+/* The file to read for a name that a row gives, which is no setting and has no parameters. Any thread may ask. */
+const char *pst_job_path_from_row(const pst_job_settings *settings, const char *name, pst_arena *arena);
+/* As pst_job_path outside any job, with the service's variables alone. */
 PST_MUST_USE pst_status pst_service_path(const pst_options *options, const char *directory, const char *name,
                                          pst_arena *arena, const char **path, pst_error *error);
 /* The state file. No parameter file moves it, since jobs that share a sequence must find one value. */

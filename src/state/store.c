@@ -33,7 +33,7 @@ static pst_status fail_with_cause(const pst_store *store, pst_error *error)
     return pst_fail(error, PST_FAILED, "state file %s: %s", store->path, sqlite3_errmsg(store->database));
 }
 
-static pst_status execute(pst_store *store, const char *sql, pst_error *error)
+pst_status pst_store_execute(pst_store *store, const char *sql, pst_error *error)
 {
     return sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK ? PST_OK : fail_with_cause(store, error);
 }
@@ -82,7 +82,7 @@ static pst_status create_tables(pst_store *store, pst_error *error)
     if (is_new) {
         const char *sql = pst_arena_format(&store->arena, "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
                                            schema, APPLICATION_ID, FORMAT_VERSION);
-        PST_TRY(execute(store, sql, error));
+        PST_TRY(pst_store_execute(store, sql, error));
     }
     return pst_store_commit(store, error);
 }
@@ -96,6 +96,14 @@ static pst_status connect_to_file(pst_store *store, pst_error *error)
     bool is_new;
     PST_TRY(check_format(store, &is_new, error));
     return is_new ? create_tables(store, error) : PST_OK;
+}
+
+pst_status pst_store_connect_for_reading(pst_store *store, bool *is_empty, pst_error *error)
+{
+    if (sqlite3_open_v2(store->path, &store->database, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK)
+        return fail_with_cause(store, error);
+    sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
+    return check_format(store, is_empty, error);
 }
 
 pst_status pst_store_open(const char *path, pst_store **store, pst_error *error)
@@ -122,12 +130,12 @@ void pst_store_close(pst_store *store)
 
 pst_status pst_store_begin(pst_store *store, pst_error *error)
 {
-    return execute(store, "BEGIN IMMEDIATE", error);
+    return pst_store_execute(store, "BEGIN IMMEDIATE", error);
 }
 
 pst_status pst_store_commit(pst_store *store, pst_error *error)
 {
-    return execute(store, "COMMIT", error);
+    return pst_store_execute(store, "COMMIT", error);
 }
 
 static off_t lock_position(pst_store *store, pst_sequence_key key)

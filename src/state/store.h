@@ -15,6 +15,9 @@ typedef struct pst_store pst_store;
  */
 PST_MUST_USE pst_status pst_store_open(const char *path, pst_store **store, pst_error *error);
 void pst_store_close(pst_store *store); /* accepts NULL; rolls back what was not committed */
+/* Takes the sequences and variables of another state file, which it only reads, and which need not exist. Values that
+ * were changed here since an earlier seeding stay. */
+PST_MUST_USE pst_status pst_store_seed(pst_store *store, const char *real_path, pst_error *error);
 
 /* Changes between these two calls are stored together or not at all. Others are stored at once. */
 PST_MUST_USE pst_status pst_store_begin(pst_store *store, pst_error *error);

@@ -33,6 +33,7 @@ struct pst_binder {
     const pst_rules *rules;
     const pst_function_table *functions;
     const pst_repository *repository;
+    const pst_path_rules *path_rules;
     pst_nodes nodes;
     bool is_data_driven;
     uint64_t source_commit_interval; /* 0 unless the session commits by source */
@@ -50,6 +51,8 @@ struct pst_binder {
                                   const pst_connection **connection, pst_error *error);
     pst_status (*find_cache_path)(void *session, const char *directory, const char *name, const char **path,
                                   pst_error *error);
+    /* For a name that a row gives, so the result lives in the caller's arena. */
+    const char *(*find_script_path)(void *session, const char *name, pst_arena *arena);
     void (*warn)(void *session, const char *message);
 
     /* What the session must look after when it runs the plan. */

@@ -73,7 +73,7 @@ def test_bad_commands(sales, arguments, message):
     (["--mode", "ebcdic"], "neither ascii nor unicode"),
     (["--now", "2025-02-30 00:00:00"], "is not a time"),
     (["--param", "4711MIN_QUANTITY=1"], "in single quotes"),
-    (["--shadow", "x"], "--shadow: not supported yet"),
+    (["--live"], "flags of penstock check"),
     (["--folder", "SALE"], "did you mean 'SALES'?"),
     (["--workflow", "wf_regional_sale"], "did you mean 'wf_regional_sales'?"),
     (["--mapping", "m", "--session", "s"], "--mapping cannot go with"),

@@ -4,6 +4,7 @@
 #include "connect/cobol/record.h"
 #include "connect/flat_file/output.h"
 #include "value/numeral_value.h"
+#include "base/shadow_paths.h"
 
 typedef struct {
     pst_connector_spec spec;
@@ -123,6 +124,8 @@ static pst_status open_writer(void *self, pst_run *run, pst_error *error)
     bool appends = pst_property_is(spec->properties, "Disp", "MOD");
     if (spec->creates_folder)
         PST_TRY(pst_make_folders(pst_path_folder(spec->arena, spec->path), error));
+    if (appends)
+        PST_TRY(pst_path_seed(spec->path_rules, spec->path, spec->arena, error));
     PST_TRY(pst_output_open(&writer->output, spec->path, appends, spec->arena, error));
     if (writer->output.rivals && !appends)
         pst_run_warn(run, "%s: %s is also being written by another target or run, whose rows may be replaced",

@@ -1,5 +1,6 @@
 #include "connect/flat_file/file_set.h"
 #include "connect/flat_file/commands.h"
+#include "base/shadow_paths.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -38,6 +39,8 @@ static pst_status start_file(pst_file_set *set, const char *path, pst_error *err
     }
     if (spec->creates_folder)
         PST_TRY(pst_make_folders(pst_path_folder(spec->arena, path), error));
+    if (appends(set))
+        PST_TRY(pst_path_seed(spec->path_rules, path, spec->arena, error));
     PST_TRY(pst_output_open(&member->output, path, appends(set), spec->arena, error));
     pst_compression compression = set->may_be_compressed ? pst_compression_of(path) : PST_UNCOMPRESSED;
     member->output.codec = compression ? pst_compressor_new(compression) : NULL;
@@ -88,7 +91,7 @@ pst_status pst_file_set_start_named(pst_file_set *set, pst_value name, pst_error
     for (char *backslash = strchr(written, '\\'); backslash; backslash = strchr(backslash, '\\'))
         *backslash = '/';
     const char *folder = pst_path_folder(spec->arena, spec->path);
-    const char *inside = without_folder(spec, folder, written);
+    const char *inside = without_folder(spec, folder, written[0] == '/' ? pst_path_to_write(spec->path_rules, written, spec->arena) : written);
     if (climbs(inside, spec->arena))
         return pst_fail(error, PST_FAILED, "the FileName \"%s\" leads out of the target's folder, %s", written, folder);
     if (set->members.count == 0)

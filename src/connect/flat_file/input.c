@@ -1,6 +1,7 @@
 #include "connect/flat_file/input.h"
 #include "base/buffer.h"
 #include "connect/flat_file/commands.h"
+#include "base/shadow_paths.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -60,7 +61,7 @@ static const char *listed_path(pst_arena *arena, const pst_connector_spec *spec,
     name = pst_replace_all(pst_path_moved(spec->path_rules, name, arena), "\\", "/", arena);
     name =
         pst_path_join(arena, pst_path_folder(arena, spec->path), spec->is_redirected ? pst_path_base_name(name) : name);
-    return pst_path_as_on_disk(spec->path_rules, name, arena);
+    return pst_path_to_read(spec->path_rules, pst_path_as_on_disk(spec->path_rules, name, arena), arena);
 }
 
 static pst_status add_listed_files(pst_input *input, const pst_connector_spec *spec, pst_run *run, pst_error *error)
@@ -69,7 +70,7 @@ static pst_status add_listed_files(pst_input *input, const pst_connector_spec *s
     const char *title = command ? "from the command" : spec->path;
     pst_string list;
     PST_TRY(command ? pst_gather_text(command, run, &input->arena, &list, error)
-                    : pst_file_load(spec->path, &input->arena, &list, error));
+                    : pst_file_load(pst_path_to_read(spec->path_rules, spec->path, &input->arena), &input->arena, &list, error));
     if (strlen(list.bytes) != list.length)
         return pst_fail(error, PST_FAILED, "the file list %s holds NUL bytes; save it as plain text", title);
     const char *next = pst_without_byte_order_mark(list).bytes;
@@ -87,7 +88,9 @@ pst_status pst_input_open(pst_input *input, const pst_connector_spec *spec, pst_
 {
     if (spec->is_file_list)
         return add_listed_files(input, spec, run, error);
-    return spec->commands.rows ? add_printed_rows(input, spec, run, error) : add_file(input, spec->path, run, error);
+    if (spec->commands.rows)
+        return add_printed_rows(input, spec, run, error);
+    return add_file(input, pst_path_to_read(spec->path_rules, spec->path, &input->arena), run, error);
 }
 
 pst_piece *pst_input_claim(pst_input *input, size_t size, pst_arena *memory)

@@ -1,5 +1,6 @@
 #include "connect/flat_file/merge.h"
 #include "connect/flat_file/commands.h"
+#include "base/shadow_paths.h"
 
 struct pst_merge {
     const pst_properties *properties;
@@ -82,6 +83,8 @@ pst_status pst_merge_finish(pst_file_set *set, pst_error *error)
         PST_TRY(pst_make_folders(pst_path_folder(merge->arena, merge->path), error));
     bool is_list = has_type(merge, "File List");
     bool appends = !is_list && pst_property_flag(merge->properties, "Append if Exists");
+    if (appends)
+        PST_TRY(pst_path_seed(set->spec->path_rules, merge->path, merge->arena, error));
     PST_TRY(pst_output_open(&merge->output, merge->path, appends, merge->arena, error));
     PST_EACH (part, merge->parts)
         PST_TRY(is_list ? add_name(merge, *part, error) : add_rows(merge, *part, error));

@@ -76,6 +76,11 @@ static pst_status find_cache_path(void *self, const char *directory, const char 
     return PST_OK;
 }
 
+static const char *find_script_path(void *self, const char *name, pst_arena *arena)
+{
+    return pst_job_path_from_row(((const pst_blueprint *)self)->settings, name, arena);
+}
+
 static const char *full_session_name(const pst_job *job, pst_arena *arena)
 {
     const pst_session *session = job->session;
@@ -120,6 +125,8 @@ static void start(pst_blueprint *blueprint)
         .find_parameter = find_parameter,
         .find_connection = find_connection,
         .find_cache_path = find_cache_path,
+        .find_script_path = find_script_path,
+        .path_rules = &blueprint->options->service.path_rules,
         .warn = warn,
     };
 }

@@ -13,7 +13,7 @@
 typedef struct pst_journal pst_journal;
 typedef struct pst_error_log pst_error_log;
 
-typedef struct {
+typedef struct pst_blueprint {
     const pst_job *job;
     const pst_options *options;
     bool is_for_run;

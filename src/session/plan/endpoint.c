@@ -64,6 +64,7 @@ pst_status pst_find_connection(pst_blueprint *blueprint, const pst_node *node, c
         status = pst_refuse_connection(blueprint->options, &route, blueprint->arena, error);
     if (status != PST_OK)
         return blueprint->is_for_run ? status : PST_OK;
+    chosen.shadow = blueprint->options->shadow;
     PST_EACH (known, blueprint->connections) {
         if (pst_same_name((*known)->name, chosen.name))
             *connection = *known;
@@ -98,7 +99,7 @@ static pst_status find_path(const pst_blueprint *blueprint, const pst_node *node
 static pst_status require_command(const pst_blueprint *blueprint, const pst_node *node, const char *setting,
                                   const pst_command **command, pst_error *error)
 {
-    PST_TRY(pst_prepare_command(blueprint->settings, setting, pst_property_text(node->properties, setting), command,
+    PST_TRY(pst_prepare_file_command(blueprint->settings, setting, pst_property_text(node->properties, setting), command,
                                 error));
     return *command ? PST_OK : pst_fail(error, PST_INVALID, "its '%s' is empty", setting);
 }
@@ -117,6 +118,7 @@ static pst_status find_source_command(const pst_blueprint *blueprint, pst_node *
     if (node->endpoint.has_no_input)
         return PST_OK;
     PST_TRY(require_command(blueprint, node, "Command", &spec->commands.rows, error));
+    spec->commands.rows = pst_command_at_root(blueprint->settings, spec->commands.rows);
     spec->is_file_list = pst_property_is(node->properties, "Command Type", "Command Generating File List");
     const char *directory = spec->is_file_list ? pst_property_text(node->properties, "Source file directory") : "";
     pst_path path = {0};
@@ -167,7 +169,7 @@ static pst_status find_framing_commands(const pst_blueprint *blueprint, pst_node
         return PST_OK;
     if (pst_property_is(node->properties, "Header Options", "Use header command output"))
         PST_TRY(require_command(blueprint, node, "Header Command", &commands->header, error));
-    return pst_prepare_command(blueprint->settings, "Footer Command",
+    return pst_prepare_file_command(blueprint->settings, "Footer Command",
                                pst_property_text(node->properties, "Footer Command"), &commands->footer, error);
 }
 

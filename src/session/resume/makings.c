@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/shadow_paths.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -73,6 +74,7 @@ static pst_status add_files(const pst_blueprint *blueprint, pst_settings *making
         const char *path = reader->endpoint.spec.path;
         if (!path || reader->endpoint.spec.commands.rows || !is_read_now(blueprint, reader))
             continue;
+        path = pst_path_to_read(blueprint->binder.path_rules, path, blueprint->arena);
         struct stat found;
         uint64_t hash = 0;
         if (stat(path, &found) == 0 && S_ISREG(found.st_mode))

@@ -1,4 +1,5 @@
 #include "transform/common/saved_cache.h"
+#include "base/shadow_paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -75,10 +76,10 @@ static pst_saved_cache *add_cache(pst_binder *binder, const pst_node *node, cons
     return cache;
 }
 
-static pst_status verify(pst_saved_cache *cache, pst_arena *arena, pst_error *error)
+static pst_status verify(pst_saved_cache *cache, const char *path, pst_arena *arena, pst_error *error)
 {
     pst_cache_reader reader;
-    PST_TRY(pst_file_open(&cache->file, cache->path, O_RDONLY, error));
+    PST_TRY(pst_file_open(&cache->file, path, O_RDONLY, error));
     PST_TRY(pst_cache_reader_start(&reader, &cache->file, arena, &cache->heading, error));
     pst_arena scratch = {0};
     pst_cache_records records;
@@ -106,11 +107,12 @@ pst_saved_cache *pst_find_saved_cache(pst_binder *binder, const pst_node *node, 
     if (!binder->uses_state)
         return NULL;
     pst_saved_cache *cache = find_in_session(binder, path);
-    if (!cache && access(path, F_OK) != 0 && errno == ENOENT)
+    const char *newest = pst_path_newest(binder->path_rules, path, binder->arena);
+    if (!cache && access(newest, F_OK) != 0 && errno == ENOENT)
         return NULL;
     if (!cache) {
         cache = add_cache(binder, node, path);
-        cache->fault_status = verify(cache, binder->arena, &cache->fault);
+        cache->fault_status = verify(cache, newest, binder->arena, &cache->fault);
     }
     cache->advice = advice;
     if (cache->fault_status != PST_OK)

@@ -73,10 +73,10 @@ static pst_status find_text(const request *work, const char **text, pst_error *e
         *text = pst_template_paste(runner->node, runner->query, frame->batch.columns, work->row, frame->memory);
     if (!runner->script_port)
         return PST_OK;
-    const char *root = runner->binder->find_parameter(runner->binder->session, "$PMRootDir")->text;
+    const pst_binder *binder = runner->binder;
+    const char *path = binder->find_script_path(binder->session, text_of(work, runner->script_port), frame->memory);
     pst_string script;
-    PST_TRY(pst_file_load(pst_path_join(frame->memory, root, text_of(work, runner->script_port)), frame->memory,
-                          &script, error));
+    PST_TRY(pst_file_load(path, frame->memory, &script, error));
     *text = script.bytes + (strncmp(script.bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
     return PST_OK;
 }

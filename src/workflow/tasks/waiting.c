@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "workflow/tasks/task.h"
 #include "workflow/variables.h"
+#include "base/shadow_paths.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -138,7 +139,7 @@ static pst_status check_event(pst_activity *activity, pst_error *error)
 static pst_status find_watched_file(const pst_activity *activity, pst_path *path, pst_error *error)
 {
     const char *name = pst_property_text(activity->properties, "Filewatch name");
-    return pst_job_path(activity->settings, "", name, PST_PATH_OTHER, NULL, path, error);
+    return pst_job_path(activity->settings, "", name, PST_PATH_OTHER_INPUT, NULL, path, error);
 }
 
 static pst_status check_wait(pst_activity *activity, pst_error *error)
@@ -171,7 +172,9 @@ static pst_status look_for_file(const pst_activity *activity, pst_arena *arena, 
 {
     const pst_options *options = activity->parent->graph->options;
     const char *path = pst_path_as_on_disk(&options->service.path_rules, activity->watched_path, arena);
-    *has_ended = access(path, F_OK) == 0;
+    *has_ended = access(pst_path_to_read(&options->service.path_rules, path, arena), F_OK) == 0;
+    /* A shadow run leaves the real file for the real run. */
+    path = pst_path_to_write(&options->service.path_rules, path, arena);
     if (*has_ended && pst_property_flag(activity->properties, "Delete Filewatch file") && unlink(path) != 0 &&
         errno != ENOENT)
         return pst_fail_system(error, "cannot delete %s", path);
