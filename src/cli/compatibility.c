@@ -77,8 +77,10 @@ static void print_transformations(pst_arena *arena)
          "reusable\n"
          "transformations and shortcuts work too. See [Transformations](transformations.md).");
     pst_text_list names = {0};
-    for (const pst_transform_type *const *type = pst_standard_transform_types; *type; type++)
-        *PST_APPEND(arena, names) = (*type)->name;
+    for (const pst_transform_type *const *type = pst_standard_transform_types; *type; type++) {
+        if (!(*type)->accept)
+            *PST_APPEND(arena, names) = (*type)->name;
+    }
     print_names("Supported", &names);
     for (size_t i = 0; i < PST_COUNT_OF(refused_transformations); i++)
         *PST_APPEND(arena, names) = refused_transformations[i];

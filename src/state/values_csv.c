@@ -1,4 +1,5 @@
 /* Values as CSV. The header names the columns, in any order, and shows the delimiter. */
+#include "base/csv.h"
 #include "state/values.h"
 
 enum {
@@ -58,57 +59,10 @@ void pst_values_write_csv(const pst_state_values *values, pst_buffer *csv)
 }
 
 typedef struct {
-    const char *at;
-    size_t line;
-    char ends[4];                /* of a cell: the delimiter and the line breaks */
+    pst_csv csv;
     size_t places[COLUMN_COUNT]; /* SIZE_MAX for a column that is left out */
     size_t width;
-    pst_arena *arena;
 } reader;
-
-static pst_status read_quoted(reader *self, const char **cell, pst_error *error)
-{
-    const char *start = self->at + 1;
-    const char *end = strchr(start, '"');
-    while (end && end[1] == '"')
-        end = strchr(end + 2, '"');
-    if (!end || !strchr(self->ends, end[1]))
-        return pst_fail(error, PST_INVALID, "a quoted cell does not end with a quote");
-    for (const char *letter = start; letter < end; letter++)
-        self->line += *letter == '\n';
-    *cell =
-        pst_replace_all(pst_arena_text_of_length(self->arena, start, (size_t)(end - start)), "\"\"", "\"", self->arena);
-    self->at = end + 1;
-    return PST_OK;
-}
-
-static pst_status read_cell(reader *self, const char **cell, pst_error *error)
-{
-    self->at += strspn(self->at, " ");
-    if (*self->at == '"') {
-        PST_TRY(read_quoted(self, cell, error));
-    } else {
-        size_t length = strcspn(self->at, self->ends);
-        *cell = pst_trimmed(pst_arena_text_of_length(self->arena, self->at, length), self->arena);
-        self->at += length;
-    }
-    if (**cell == '\'' && needs_apostrophe(*cell + 1))
-        (*cell)++;
-    return PST_OK;
-}
-
-static pst_status read_cells(reader *self, pst_text_list *cells, pst_error *error)
-{
-    PST_TRY(read_cell(self, PST_APPEND(self->arena, *cells), error));
-    while (*self->at == self->ends[0]) {
-        self->at++;
-        PST_TRY(read_cell(self, PST_APPEND(self->arena, *cells), error));
-    }
-    self->at += *self->at == '\r';
-    self->at += *self->at == '\n';
-    self->line++;
-    return PST_OK;
-}
 
 static pst_status read_header(reader *self, const pst_text_list *cells, pst_error *error)
 {
@@ -158,20 +112,15 @@ static pst_status read_value(const reader *self, const pst_text_list *cells, pst
 
 static pst_status read_line(reader *self, const char *origin, pst_state_values *values, pst_error *error)
 {
-    if (self->width == 0) {
-        char delimiter = self->at[strcspn(self->at, ",;\t|")];
-        self->ends[0] = delimiter ? delimiter : ',';
-    }
-    pst_text_list cells = {0};
-    PST_TRY(read_cells(self, &cells, error));
-    bool is_empty = true;
+    pst_text_list cells;
+    PST_TRY(pst_csv_read_row(&self->csv, &cells, error));
     PST_EACH (cell, cells)
-        is_empty &= **cell == '\0';
-    if (is_empty)
+        *cell += **cell == '\'' && needs_apostrophe(*cell + 1);
+    if (cells.count == 0)
         return PST_OK;
     if (self->width == 0)
         return read_header(self, &cells, error);
-    pst_state_value *value = PST_APPEND(self->arena, *values);
+    pst_state_value *value = PST_APPEND(self->csv.arena, *values);
     PST_TRY(read_value(self, &cells, value, error));
     value->origin = origin;
     return PST_OK;
@@ -180,9 +129,9 @@ static pst_status read_line(reader *self, const char *origin, pst_state_values *
 pst_status pst_values_read_csv(const char *file, const char *text, pst_arena *arena, pst_state_values *values,
                                pst_error *error)
 {
-    reader self = {.at = text, .line = 1, .ends = ",\r\n", .arena = arena};
-    while (*self.at) {
-        const char *origin = pst_arena_format(arena, "%s, line %zu", file, self.line);
+    reader self = {.csv = pst_csv_start(text, arena)};
+    while (*self.csv.at) {
+        const char *origin = pst_arena_format(arena, "%s, line %zu", file, self.csv.line);
         PST_TRY(pst_in_context(read_line(&self, origin, values, error), error, "%s", origin));
     }
     return self.width > 0 ? PST_OK : pst_fail(error, PST_INVALID, "%s is empty", file);

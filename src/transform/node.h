@@ -52,6 +52,8 @@ typedef struct {
     const char *name;                /* the TYPE in an export */
     unsigned owners;                 /* pst_property_owner: whose settings it reads */
     bool has_settings_in_extensions; /* some of them are METADATAEXTENSIONs */
+    /* Optional: refuses a transformation that only has the name of this type. */
+    pst_status (*accept)(const pst_transformation *transformation, pst_error *error);
     pst_status (*prepare)(pst_binder *binder, pst_node *node, pst_error *error);
     pst_status (*bind)(pst_binder *binder, pst_node *node, pst_error *error);
     /* Optional: for a node without links that may have an effect all the same. */

@@ -5,6 +5,7 @@
 
 extern const pst_transform_type pst_aggregator_type;
 extern const pst_transform_type pst_application_qualifier_type;
+extern const pst_transform_type pst_data_masking_type;
 extern const pst_transform_type pst_expression_type;
 extern const pst_transform_type pst_filter_type;
 extern const pst_transform_type pst_joiner_type;

@@ -90,6 +90,8 @@ static pst_status define_transformation(pst_blueprint *blueprint, pst_node *node
     if (!node->type)
         return pst_fail(error, PST_UNSUPPORTED, "the transformation type %s is not supported",
                         node->transformation->type);
+    if (node->type->accept)
+        PST_TRY(node->type->accept(node->transformation, error));
     PST_EACH (port, node->transformation->ports)
         PST_TRY(add_port(blueprint, node, port, error));
     if (node->type == &pst_lookup_type)

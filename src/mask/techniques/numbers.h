@@ -1,0 +1,19 @@
+/* numbers.h - the digits of card and identity numbers, apart from the separators among them. */
+#pragma once
+
+#include "base/arena.h"
+#include "mask/cipher/aes.h"
+
+enum {
+    PST_MOST_CARD_DIGITS = 19,
+};
+
+typedef struct {
+    char digits[PST_MOST_CARD_DIGITS];
+    size_t count;
+} pst_digit_string;
+
+#define PST_CARD_ISSUERS "any|visa|mastercard|amex|discover|jcb|"
+
+/* issuer is one of the above. The number has its prefix, its length and a valid Luhn sum. */
+pst_digit_string pst_draw_card_number(const char *issuer, pst_block *draw);
