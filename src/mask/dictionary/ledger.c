@@ -28,8 +28,8 @@ typedef struct {
     size_t count;
 } slots;
 
-struct pst_ledger {
-    pst_ledger_spec spec;
+struct pst_mask_ledger {
+    pst_mask_ledger_spec spec;
     pst_arena arena;
     pst_database *database;
     pst_statement *insertion;
@@ -41,7 +41,7 @@ struct pst_ledger {
     size_t counted_bytes;
 };
 
-static uint32_t *slot_of_digest(const pst_ledger *ledger, pst_block digest)
+static uint32_t *slot_of_digest(const pst_mask_ledger *ledger, pst_block digest)
 {
     for (size_t next = digest.high;; next++) {
         uint32_t *slot = &ledger->slots.by_digest[next & (ledger->slots.count - 1)];
@@ -51,7 +51,7 @@ static uint32_t *slot_of_digest(const pst_ledger *ledger, pst_block digest)
 }
 
 /* Masks that differ only in case are one, as they are to many a UNIQUE index. */
-static uint32_t *slot_of_mask(const pst_ledger *ledger, pst_string mask)
+static uint32_t *slot_of_mask(const pst_mask_ledger *ledger, pst_string mask)
 {
     for (size_t next = pst_mask_digest(PST_STRING, (pst_value){.string = mask}, true).low;; next++) {
         uint32_t *slot = &ledger->slots.by_mask[next & (ledger->slots.count - 1)];
@@ -63,13 +63,13 @@ static uint32_t *slot_of_mask(const pst_ledger *ledger, pst_string mask)
     }
 }
 
-static void enter(pst_ledger *ledger, size_t position)
+static void enter(pst_mask_ledger *ledger, size_t position)
 {
     *slot_of_digest(ledger, ledger->entries.items[position].digest) = (uint32_t)position + 1;
     *slot_of_mask(ledger, ledger->entries.items[position].mask) = (uint32_t)position + 1;
 }
 
-static void resize(pst_ledger *ledger, size_t count)
+static void resize(pst_mask_ledger *ledger, size_t count)
 {
     pst_free(ledger->slots.by_digest);
     uint32_t *both = pst_allocate_zeroed(2 * count, sizeof *both);
@@ -78,9 +78,9 @@ static void resize(pst_ledger *ledger, size_t count)
         enter(ledger, i);
 }
 
-pst_status pst_ledger_open(const pst_ledger_spec *spec, pst_ledger **ledger, pst_error *error)
+pst_status pst_mask_ledger_open(const pst_mask_ledger_spec *spec, pst_mask_ledger **ledger, pst_error *error)
 {
-    pst_ledger *self = *ledger = pst_allocate_zeroed(1, sizeof *self);
+    pst_mask_ledger *self = *ledger = pst_allocate_zeroed(1, sizeof *self);
     self->spec = *spec;
     resize(self, FIRST_SLOT_COUNT);
     if (!spec->database.connection || !spec->budget)
@@ -91,7 +91,7 @@ pst_status pst_ledger_open(const pst_ledger_spec *spec, pst_ledger **ledger, pst
     return PST_OK;
 }
 
-void pst_ledger_close(pst_ledger *ledger)
+void pst_mask_ledger_close(pst_mask_ledger *ledger)
 {
     if (!ledger)
         return;
@@ -103,7 +103,7 @@ void pst_ledger_close(pst_ledger *ledger)
     pst_free(ledger);
 }
 
-bool pst_ledger_find(const pst_ledger *ledger, pst_block digest, pst_string *mask)
+bool pst_mask_ledger_find(const pst_mask_ledger *ledger, pst_block digest, pst_string *mask)
 {
     uint32_t slot = *slot_of_digest(ledger, digest);
     if (slot)
@@ -111,12 +111,12 @@ bool pst_ledger_find(const pst_ledger *ledger, pst_block digest, pst_string *mas
     return slot != 0;
 }
 
-bool pst_ledger_has_given(const pst_ledger *ledger, pst_string mask)
+bool pst_mask_ledger_has_given(const pst_mask_ledger *ledger, pst_string mask)
 {
     return *slot_of_mask(ledger, mask) != 0;
 }
 
-void pst_ledger_add(pst_ledger *ledger, pst_block digest, pst_string mask)
+void pst_mask_ledger_add(pst_mask_ledger *ledger, pst_block digest, pst_string mask)
 {
     if (ledger->entries.count * 2 >= ledger->slots.count)
         resize(ledger, ledger->slots.count * 2);
@@ -127,7 +127,7 @@ void pst_ledger_add(pst_ledger *ledger, pst_block digest, pst_string mask)
 
 /* Each ledger has a row 0, whose lock is the ledger's. Another session may make the table or the row first, so only a
  * failure to find them afterwards counts. */
-static pst_status make_table(pst_ledger *ledger, pst_arena *arena, pst_error *error)
+static pst_status make_table(pst_mask_ledger *ledger, pst_arena *arena, pst_error *error)
 {
     pst_database *database = ledger->database;
     const char *count_sql = pst_arena_format(
@@ -150,7 +150,7 @@ static pst_status make_table(pst_ledger *ledger, pst_arena *arena, pst_error *er
     return status;
 }
 
-static pst_status lock_and_read(pst_ledger *ledger, pst_arena *arena, pst_error *error)
+static pst_status lock_and_read(pst_mask_ledger *ledger, pst_arena *arena, pst_error *error)
 {
     if (!ledger->has_table)
         PST_TRY(make_table(ledger, arena, error));
@@ -168,14 +168,15 @@ static pst_status lock_and_read(pst_ledger *ledger, pst_arena *arena, pst_error 
         if (strlen(digest) != DIGEST_DIGITS)
             return pst_fail(error, PST_FAILED, "penstock_masks has a damaged row; empty the table");
         const char *low = pst_arena_text_of_length(arena, digest, DIGEST_DIGITS / 2);
-        pst_ledger_add(ledger, (pst_block){strtoull(low, NULL, 16), strtoull(digest + DIGEST_DIGITS / 2, NULL, 16)},
-                       pst_string_of((*row)[1]));
+        pst_mask_ledger_add(ledger,
+                            (pst_block){strtoull(low, NULL, 16), strtoull(digest + DIGEST_DIGITS / 2, NULL, 16)},
+                            pst_string_of((*row)[1]));
     }
     ledger->stored_count = ledger->entries.count;
     return PST_OK;
 }
 
-static pst_status write_and_unlock(pst_ledger *ledger, pst_arena *arena, pst_error *error)
+static pst_status write_and_unlock(pst_mask_ledger *ledger, pst_arena *arena, pst_error *error)
 {
     static const pst_type types[] = {
         {PST_INTEGER, 10, 0}, {PST_STRING, DIGEST_DIGITS, 0}, {PST_STRING, LONGEST_MASK, 0}};
@@ -201,8 +202,8 @@ static pst_status write_and_unlock(pst_ledger *ledger, pst_arena *arena, pst_err
     return pst_database_commit(ledger->database, error);
 }
 
-static pst_status with_database(pst_ledger *ledger, pst_status (*work)(pst_ledger *, pst_arena *, pst_error *),
-                                pst_error *error)
+static pst_status with_database(pst_mask_ledger *ledger,
+                                pst_status (*work)(pst_mask_ledger *, pst_arena *, pst_error *), pst_error *error)
 {
     pst_arena arena = {0};
     pst_status status = ledger->database ? work(ledger, &arena, error) : PST_OK;
@@ -212,12 +213,12 @@ static pst_status with_database(pst_ledger *ledger, pst_status (*work)(pst_ledge
     return status;
 }
 
-pst_status pst_ledger_begin(pst_ledger *ledger, pst_error *error)
+pst_status pst_mask_ledger_begin(pst_mask_ledger *ledger, pst_error *error)
 {
     return with_database(ledger, lock_and_read, error);
 }
 
-pst_status pst_ledger_end(pst_ledger *ledger, pst_error *error)
+pst_status pst_mask_ledger_end(pst_mask_ledger *ledger, pst_error *error)
 {
     return with_database(ledger, write_and_unlock, error);
 }

@@ -9,23 +9,24 @@
 #include "connect/database/database.h"
 #include "mask/cipher/aes.h"
 
-typedef struct pst_ledger pst_ledger;
+typedef struct pst_mask_ledger pst_mask_ledger;
 
 typedef struct {
     pst_database_spec database; /* its connection is NULL for a ledger in memory alone */
     const char *name;           /* of this ledger among those of the table; at most 64 characters */
     pst_budget *budget;         /* NULL for one that will not be used, and so need not connect */
-} pst_ledger_spec;
+} pst_mask_ledger_spec;
 
 /* Touches no table. */
-PST_MUST_USE pst_status pst_ledger_open(const pst_ledger_spec *spec, pst_ledger **ledger, pst_error *error);
-void pst_ledger_close(pst_ledger *ledger); /* accepts NULL */
+PST_MUST_USE pst_status pst_mask_ledger_open(const pst_mask_ledger_spec *spec, pst_mask_ledger **ledger,
+                                             pst_error *error);
+void pst_mask_ledger_close(pst_mask_ledger *ledger); /* accepts NULL */
 
 /* Masks last until close. False when the digest has none. */
-bool pst_ledger_find(const pst_ledger *ledger, pst_block digest, pst_string *mask);
-bool pst_ledger_has_given(const pst_ledger *ledger, pst_string mask);
+bool pst_mask_ledger_find(const pst_mask_ledger *ledger, pst_block digest, pst_string *mask);
+bool pst_mask_ledger_has_given(const pst_mask_ledger *ledger, pst_string mask);
 
 /* Begin reads what other sessions have added, and end writes what this one has. */
-PST_MUST_USE pst_status pst_ledger_begin(pst_ledger *ledger, pst_error *error);
-void pst_ledger_add(pst_ledger *ledger, pst_block digest, pst_string mask);
-PST_MUST_USE pst_status pst_ledger_end(pst_ledger *ledger, pst_error *error);
+PST_MUST_USE pst_status pst_mask_ledger_begin(pst_mask_ledger *ledger, pst_error *error);
+void pst_mask_ledger_add(pst_mask_ledger *ledger, pst_block digest, pst_string mask);
+PST_MUST_USE pst_status pst_mask_ledger_end(pst_mask_ledger *ledger, pst_error *error);

@@ -92,16 +92,16 @@ static pst_status substitution_open(pst_mask *mask, const pst_mask_environment *
         PST_TRY(read_dictionary(mask, self, error));
     if (!self->allots && !self->storage)
         return PST_OK;
-    pst_ledger_spec spec = {{self->storage, PST_DATABASE_WRITE, mask->rules, environment->scratch_folder},
-                            ledger_name(mask, self),
-                            environment->budget};
-    return pst_ledger_open(&spec, &self->ledger, error);
+    pst_mask_ledger_spec spec = {{self->storage, PST_DATABASE_WRITE, mask->rules, environment->scratch_folder},
+                                 ledger_name(mask, self),
+                                 environment->budget};
+    return pst_mask_ledger_open(&spec, &self->ledger, error);
 }
 
 static void substitution_close(pst_mask *mask)
 {
     pst_substitution *self = mask->self;
-    pst_ledger_close(self->ledger);
+    pst_mask_ledger_close(self->ledger);
     self->ledger = NULL;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     const pst_connection *storage;
     bool allots;
     bool has_dependents;
-    pst_ledger *ledger;
+    pst_mask_ledger *ledger;
 } pst_substitution;
 
 /* NULL for a mask of another technique. */
