@@ -3,7 +3,7 @@
 BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config libxml2-dev libicu-dev libpcre2-dev libssl-dev \
                   libxxhash-dev libsqlite3-dev libpq-dev unixodbc-dev libyaml-dev libjansson-dev zlib1g-dev \
                   libcurl4-openssl-dev libzstd-dev tzdata
-TEST_PACKAGES := libcriterion-dev python3-pytest python3-pytest-xdist util-linux \
+TEST_PACKAGES := libcriterion-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml zstd util-linux \
                  postgresql mariadb-server-core mariadb-client-core odbcinst odbc-postgresql odbc-mariadb
 LINT_PACKAGES := clang-format clang-tidy flake8 mypy
 
@@ -69,9 +69,10 @@ lint: lint-packages ## Formatting, layers, compiler warnings, clang-tidy, flake8
 format: lint-packages ## Format the C files
 	@clang-format -i $(C_FILES)
 
-pages: all ## Write docs/settings.md and docs/compatibility.md from the product's tables
+pages: all ## Write the pages and the schema in docs/ that come from the product's tables
 	build/penstock settings > docs/settings.md
 	build/penstock compatibility > docs/compatibility.md
+	build/penstock schema > docs/job.schema.json
 
 bench: all ## Race DuckDB, Polars and psql; takes ROWS, JOBS, RUNS, PLOT and BENCH_PYTHON
 	@BENCH_PYTHON="$(BENCH_PYTHON)" bench/run.sh $(if $(ROWS),--rows $(ROWS)) $(if $(RUNS),--runs $(RUNS)) \

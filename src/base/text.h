@@ -29,6 +29,16 @@ static inline int pst_string_compare(pst_string left, pst_string right)
     return order ? order : (left.length > right.length) - (left.length < right.length);
 }
 
+/* Without any of these characters at either end. */
+static inline pst_string pst_string_trim(pst_string text, const char *characters)
+{
+    while (text.length && *text.bytes && strchr(characters, *text.bytes))
+        text = (pst_string){text.bytes + 1, text.length - 1};
+    while (text.length && text.bytes[text.length - 1] && strchr(characters, text.bytes[text.length - 1]))
+        text.length--;
+    return text;
+}
+
 /* PowerCenter compares the names of objects, ports and settings without regard to the case of ASCII letters. */
 static inline bool pst_same_name(const char *left, const char *right)
 {

@@ -22,6 +22,7 @@ int pst_run_command(int count, char **arguments);
 int pst_check_command(int count, char **arguments);
 int pst_rehearse_command(int count, char **arguments);
 int pst_convert_command(int count, char **arguments);
+int pst_init_command(int count, char **arguments);
 int pst_schema_command(int count, char **arguments);
 int pst_diff_command(int count, char **arguments);
 int pst_connections_command(int count, char **arguments);

@@ -14,6 +14,7 @@ static const struct {
     {"rehearse", pst_rehearse_command, "Run every mapping on made-up rows, in a scratch folder"},
     {"diff", pst_diff_command, "Compare two files or tables"},
     {"convert", pst_convert_command, "Turn exports into YAML jobs, which can be edited"},
+    {"init", pst_init_command, "Write a starter job for a data file or a table"},
     {"schema", pst_schema_command, "Print the JSON Schema of YAML jobs"},
     {"connections", pst_connections_command, "List and try the database connections that jobs need"},
     {"schedule", pst_schedule_command, "Print workflows' schedules as crontab lines or systemd units"},

@@ -8,15 +8,6 @@
 static const char *const date_formats[] = {"MM/DD/YYYY HH24:MI:SS.NS", "MM/DD/YYYY HH24:MI", "MM/DD/RR HH24:MI:SS.NS",
                                            "MM/DD/RR HH24:MI"};
 
-static pst_string trimmed(pst_string text)
-{
-    while (text.length && pst_is_white_space(text.bytes[0]))
-        text = pst_skip_bytes(text, 1);
-    while (text.length && pst_is_white_space(text.bytes[text.length - 1]))
-        text.length--;
-    return text;
-}
-
 static bool read_date(pst_string text, const pst_rules *rules, pst_arena *arena, pst_date *date)
 {
     int year = pst_date_to_parts(pst_clock_now(&rules->clock)).year;
@@ -56,9 +47,9 @@ pst_status pst_parameter_value_read(const char *text, pst_type type, const pst_r
             return pst_fail(error, PST_INVALID, "the value is not valid UTF-8");
         value->string = pst_first_characters(whole, (size_t)type.precision, rules->is_unicode);
     } else if (type.kind == PST_DATE) {
-        if (!read_date(trimmed(whole), rules, arena, &value->date))
+        if (!read_date(pst_string_trim(whole, " \t\r\n\v\f"), rules, arena, &value->date))
             return pst_fail(error, PST_INVALID, "'%s' is not a date of the form MM/DD/YYYY [HH24:MI:SS]", text);
-    } else if (!read_number(trimmed(whole), type, value)) {
+    } else if (!read_number(pst_string_trim(whole, " \t\r\n\v\f"), type, value)) {
         return pst_fail(error, PST_INVALID, "'%s' is not a number that fits type %s", text, pst_kind_name(type.kind));
     }
     return PST_OK;

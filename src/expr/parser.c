@@ -1,4 +1,5 @@
 /* Precedence climbing. A run of ||, AND or OR becomes one node, so its length does not count as nesting. */
+#include "base/spelling.h"
 #include "expr/lexer.h"
 #include "expr/syntax.h"
 
@@ -122,12 +123,27 @@ static pst_status parse_arguments(parser *self, pst_syntax *call)
     return take(self, ")") ? PST_OK : fail_expecting(self, "an operator, ',' or ')'");
 }
 
+static const char *suggest_function(const parser *self, const char *name)
+{
+    pst_text_list known = {0};
+    for (const pst_function_table *table = self->host->functions; table; table = table->base) {
+        for (const pst_function *const *family = table->families; *family; family++) {
+            for (const pst_function *function = *family; function->name; function++) {
+                if (function->signature)
+                    *PST_APPEND(self->arena, known) = function->name;
+            }
+        }
+    }
+    return pst_suggestion(name, &known, self->arena);
+}
+
 static pst_status parse_call(parser *self, pst_syntax *call)
 {
     call->kind = PST_SYNTAX_CALL;
     call->function = pst_find_function(self->host->functions, call->text);
     if (!call->function || !call->function->signature)
-        return fail_at(self, call->place, "there is no function named %s", call->text);
+        return fail_at(self, call->place, "there is no function named %s%s", call->text,
+                       suggest_function(self, call->text));
     if (!pst_same_name(call->text, "COUNT"))
         return parse_arguments(self, call);
     if (!take(self, "*"))

@@ -27,6 +27,8 @@ static const pst_property relational[] = {
     {.name = "Truncate target table option", .alias = "Truncate Table", .yaml_name = "truncate",
      .owners = RELATIONAL | NETEZZA | TERADATA, .type = PST_PROPERTY_FLAG, .default_value = "NO",
      .note = "Empties the table before the first row, with DELETE where TRUNCATE is refused."},
+    HONOURED("Create Table If Missing", "create", RELATIONAL, FLAG, "NO",
+             "Penstock's own: a missing table is made, with the definition's columns and primary key."),
     NO_EFFECT("Enable array upsert or update", RELATIONAL, "Rows are always sent together where the result is the same."),
 };
 

@@ -11,6 +11,7 @@ from workflows import Site  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--shapes", type=int, default=len(SHAPES), help="use only the last so many, for slow builds")
+    parser.addoption("--convert", action="store_true", help="run every export as the YAML job that it converts to")
 
 
 def pytest_configure(config):
@@ -18,8 +19,10 @@ def pytest_configure(config):
 
 
 @pytest.fixture
-def work(tmp_path):
-    return Workspace(tmp_path)
+def work(tmp_path, request):
+    made = Workspace(tmp_path)
+    made.converts = request.config.getoption("--convert")
+    return made
 
 
 @pytest.fixture
@@ -38,3 +41,11 @@ def site(work):
     made = Site(work)
     yield made
     made.close()
+
+
+@pytest.fixture(params=["export", "yaml"])
+def either_form(request, work):
+    """The test runs again, in one shape, with each export converted to YAML first."""
+    if request.param == "yaml":
+        work.converts = True
+        work.shapes = work.shapes[-1:]

@@ -73,6 +73,7 @@ class Workspace:
         self.root.mkdir()
         self.databases = []
         self.shapes = SHAPES
+        self.converts = False
 
     def put(self, name, content):
         """Writes bytes, text or rows under the root."""
@@ -83,10 +84,14 @@ class Workspace:
         return path
 
     def save(self, export):
-        if isinstance(export, (str, Path)):
+        if not isinstance(export, (str, Path)):
+            export.write(self.folder / "export.xml")
+            export = self.folder / "export.xml"
+        if not self.converts or str(export).endswith(".yaml"):
             return export
-        export.write(self.folder / "export.xml")
-        return self.folder / "export.xml"
+        done = penstock("convert", export, "-o", self.folder / "converted.yaml", cwd=self.root)
+        assert done.returncode == 0, done.stderr
+        return self.folder / "converted.yaml"
 
     def run_once(self, export, *arguments):
         done = penstock("run", self.save(export), "--json", "--no-commands", "--now", NOW, "--memory", "1GB",

@@ -11,7 +11,7 @@ from harness import NOW, SHARED, needs_shared
 from servers import only_on
 from table_targets import summary
 
-pytestmark = [needs_shared, only_on("sqlite", "postgresql")]
+pytestmark = [needs_shared, only_on("sqlite", "postgresql"), pytest.mark.usefixtures("either_form")]
 
 CUSTOMERS = SHARED / "corpus" / "tushitamallik__Customer-Information-System"
 DIMENSIONS = SHARED / "corpus" / "navDataEng__scd-implementation-informatica"

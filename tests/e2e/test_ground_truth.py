@@ -7,7 +7,7 @@ import pytest
 from exports import Export
 from harness import SHARED, needs_shared, penstock
 
-pytestmark = needs_shared
+pytestmark = [needs_shared, pytest.mark.usefixtures("either_form")]
 
 CORPUS = SHARED / "corpus"
 WORKFLOWS = CORPUS / "yassa3__Informatica_ETL_Solution"

@@ -102,3 +102,13 @@ bool pst_connections_are_one_file(const pst_connection *left, const pst_connecti
     pst_arena_free(&arena);
     return is_same;
 }
+
+/* A piece without a key is most likely the rest of a password that holds a semicolon. */
+bool pst_odbc_is_secret(const pst_odbc_attribute *attribute)
+{
+    static const char *const signs[] = {"pwd", "pass", "secret", "token"};
+    bool is_secret = !*attribute->key;
+    for (size_t i = 0; i < PST_COUNT_OF(signs); i++)
+        is_secret = is_secret || strcasestr(attribute->key, signs[i]);
+    return is_secret;
+}

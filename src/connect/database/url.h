@@ -27,6 +27,7 @@ typedef struct {
 typedef PST_LIST(pst_odbc_attribute) pst_odbc_attributes;
 
 pst_odbc_attributes pst_url_attributes(const char *url, pst_arena *arena);
+bool pst_odbc_is_secret(const pst_odbc_attribute *attribute);
 
 /* The one name of a SQLite file, however its path is spelt and whether or not it exists yet. */
 const char *pst_url_real_path(const char *url, pst_arena *arena);

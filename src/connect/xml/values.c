@@ -95,15 +95,6 @@ static bool convert(const pst_rules *rules, size_t (*conversion)(const pst_code_
     return lost == 0;
 }
 
-static pst_string trimmed(pst_string text)
-{
-    while (text.length > 0 && (unsigned char)text.bytes[0] <= ' ')
-        text = (pst_string){text.bytes + 1, text.length - 1};
-    while (text.length > 0 && (unsigned char)text.bytes[text.length - 1] <= ' ')
-        text.length--;
-    return text;
-}
-
 static bool is_boolean(const pst_xml_column *column)
 {
     return strcmp(column->schema_type, "boolean") == 0;
@@ -134,7 +125,7 @@ const char *pst_xml_value_read(const pst_xml_column *column, const pst_rules *ru
         values.strings[row] = text;
         return NULL;
     }
-    text = trimmed(text);
+    text = pst_string_trim(text, " \t\r\n");
     values.nulls[row] = text.length == 0;
     if (values.nulls[row])
         return NULL;

@@ -143,12 +143,29 @@ static pst_task_instance read_task_instance(pst_job_reader *reader, const pst_ya
     return instance;
 }
 
+/* It is implied by the first link from it. */
+static void add_start(pst_job_reader *reader, pst_workflow *workflow)
+{
+    *PST_APPEND(reader->arena, workflow->instances) = (pst_task_instance){
+        .name = PST_USUAL_START,
+        .description = "",
+        .task_name = PST_USUAL_START,
+        .type = "Start",
+        .is_enabled = true,
+        .needs_all_links = true,
+        .changes = {.config_name = ""},
+    };
+}
+
 static void add_link(pst_job_reader *reader, const pst_yaml *place, pst_workflow *workflow, pst_task_link link)
 {
     pst_text_list known = {0};
     PST_EACH (instance, workflow->instances)
         *PST_APPEND(reader->arena, known) = instance->name;
-    if (!pst_is_one_of(link.from, known.items, known.count))
+    bool is_known = pst_is_one_of(link.from, known.items, known.count);
+    if (!is_known && pst_same_name(link.from, PST_USUAL_START))
+        add_start(reader, workflow);
+    else if (!is_known)
         pst_job_refuse_name(reader, place, "the task", link.from, &known);
     *PST_APPEND(reader->arena, workflow->links) = link;
 }
@@ -181,28 +198,19 @@ static void read_links(pst_job_reader *reader, const pst_yaml *node, const char 
     }
 }
 
-static const char *find_start(pst_job_reader *reader, const pst_yaml *tasks, pst_workflow *workflow)
+static const char *find_start(pst_job_reader *reader, const pst_yaml *tasks)
 {
     PST_EACH (entry, tasks->children) {
         const char *type = pst_job_type(reader, entry, pst_task_words);
         if (type && pst_same_name(type, "Start"))
             return entry->key;
     }
-    *PST_APPEND(reader->arena, workflow->instances) = (pst_task_instance){
-        .name = PST_USUAL_START,
-        .description = "",
-        .task_name = PST_USUAL_START,
-        .type = "Start",
-        .is_enabled = true,
-        .needs_all_links = true,
-        .changes = {.config_name = ""},
-    };
     return PST_USUAL_START;
 }
 
 static void read_tasks(pst_job_reader *reader, const pst_yaml *tasks, pst_workflow *workflow)
 {
-    const char *start = find_start(reader, tasks, workflow);
+    const char *start = find_start(reader, tasks);
     PST_EACH (entry, tasks->children) {
         pst_task_instance instance = read_task_instance(reader, entry, workflow);
         *PST_APPEND(reader->arena, workflow->instances) = instance;

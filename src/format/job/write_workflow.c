@@ -117,7 +117,8 @@ static pst_yaml tasks_node(pst_job_writer *writer, const pst_workflow *workflow)
     for (size_t i = 0; i < count; i++) {
         const pst_task_instance *instance = &workflow->instances.items[order[i]];
         bool is_start = pst_same_name(instance->type, "Start");
-        if (is_start && strcmp(instance->name, PST_USUAL_START) == 0)
+        if (is_start && strcmp(instance->name, PST_USUAL_START) == 0 &&
+            memchr(&PST_LEADS(leads, count, order[i], 0), true, count))
             continue;
         pst_yaml node = PST_YAML_NEW_MAPPING;
         if (!is_start)

@@ -227,7 +227,9 @@ static void sketch_workflow(pst_sketch *sketch, const char *prefix, const pst_wo
             pst_sketch_line(sketch, "%sruns as %s with %s", place, instance->name, instance->value);
     }
     PST_EACH (instance, workflow->instances) {
-        if (!pst_same_name(instance->type, "Start"))
+        if (pst_same_name(instance->type, "Start"))
+            pst_sketch_line(sketch, "%sstarts at %s", place, instance->name);
+        else
             sketch_task_instance(sketch, pst_arena_format(sketch->arena, "%s%s", prefix, instance->name), workflow,
                                  instance);
     }

@@ -2,15 +2,6 @@
 #include "base/utf8.h"
 #include "migrate/diff/comparison.h"
 
-static pst_string trimmed(pst_string text)
-{
-    while (text.length && *text.bytes == ' ')
-        text = (pst_string){text.bytes + 1, text.length - 1};
-    while (text.length && text.bytes[text.length - 1] == ' ')
-        text.length--;
-    return text;
-}
-
 static pst_string without_last_zeros(pst_string text)
 {
     if (text.length == 0 || text.bytes[text.length - 1] != '0')
@@ -28,7 +19,7 @@ pst_string pst_comparison_plain_value(const pst_comparison *comparison, pst_stri
 {
     if (!value.bytes)
         return comparison->has_two_tables ? value : pst_string_of("");
-    return without_last_zeros(comparison->trims ? trimmed(value) : value);
+    return without_last_zeros(comparison->trims ? pst_string_trim(value, " ") : value);
 }
 
 bool pst_diff_read_number(pst_string text, pst_decimal *number)
@@ -64,7 +55,8 @@ static pst_likeness compare_values(const pst_comparison *comparison, pst_string 
     if (pst_string_equals(plain_a, plain_b)) {
         if (!a.bytes || !b.bytes)
             return PST_SAME_BUT_NULL;
-        return pst_string_equals(trimmed(a), trimmed(b)) ? PST_SAME_BUT_BLANKS : PST_SAME_BUT_ZEROS;
+        return pst_string_equals(pst_string_trim(a, " "), pst_string_trim(b, " ")) ? PST_SAME_BUT_BLANKS
+                                                                                   : PST_SAME_BUT_ZEROS;
     }
     bool is_near = comparison->request->tolerance && are_near(plain_a, plain_b, comparison->tolerance);
     return is_near ? PST_SAME_WITHIN_TOLERANCE : PST_DIFFERENT;

@@ -138,16 +138,11 @@ static pst_status probe(pst_database *database, const char *sql, pst_column_stor
     return status;
 }
 
-/* A piece without a key is most likely the rest of a password that holds a semicolon. */
 static void find_secrets(pst_database *database)
 {
-    static const char *const signs[] = {"pwd", "pass", "secret", "token"};
     pst_odbc_attributes attributes = pst_url_attributes(database->spec.connection->url, &database->arena);
     PST_EACH (attribute, attributes) {
-        bool is_secret = !*attribute->key;
-        for (size_t i = 0; i < PST_COUNT_OF(signs); i++)
-            is_secret = is_secret || strcasestr(attribute->key, signs[i]);
-        if (is_secret)
+        if (pst_odbc_is_secret(attribute))
             *PST_APPEND(&database->arena, database->secrets) = attribute->value;
     }
 }

@@ -3,10 +3,11 @@
 
 #include "connect/database/dialect.h"
 #include "connect/database/script.h"
+#include "connect/database/shadow/shadow.h"
 #include "connect/database/url.h"
+#include "connect/database/writer/create.h"
 #include "connect/database/writer/statements.h"
 #include "connect/database/writer/transaction.h"
-#include "connect/database/shadow/shadow.h"
 
 void pst_load_join(pst_load *load, pst_table *table)
 {
@@ -104,7 +105,13 @@ pst_status pst_load_run_script(pst_load *load, const char *setting, pst_error *e
 
 static pst_status verify(pst_table *table, pst_error *error)
 {
-    PST_TRY(pst_table_probe(table, error));
+    pst_status status = pst_table_probe(table, error);
+    pst_error refusal;
+    if (status != PST_OK && table->creates)
+        status = pst_table_create(table, table->load->database, &table->load->scratch, &refusal) == PST_OK
+                     ? pst_table_probe(table, error)
+                     : pst_in_context(status, error, "it cannot be created (%s)", refusal.message);
+    PST_TRY(status);
     return pst_table_open_bulk(table, error);
 }
 

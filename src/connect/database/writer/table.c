@@ -144,6 +144,7 @@ static pst_status bind_relational(const pst_connector_spec *spec, pst_table **ta
     flags.updates_else_inserts = pst_property_flag(spec->properties, "Update else Insert");
     PST_TRY(bind_table(spec, flags, table, error));
     (*table)->is_bulk = pst_property_is(spec->properties, "Target load type", "Bulk");
+    (*table)->creates = pst_property_flag(spec->properties, "Create Table If Missing");
     return PST_OK;
 }
 

@@ -55,6 +55,7 @@ struct pst_table {
     pst_column_list override_values;
     pst_dispatch dispatch[PST_ROW_REJECT + 1];
     pst_duplicate_rule duplicates;
+    bool creates;
     bool truncates;
     bool is_bulk;
 

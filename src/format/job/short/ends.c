@@ -39,7 +39,7 @@ static const char *connection_name(pst_line *line, const char *text)
     }
     const char *name = known->count ? pst_arena_format(reader->arena, "%s_db%zu", line->mapping->name, known->count + 1)
                                     : pst_arena_format(reader->arena, "%s_db", line->mapping->name);
-    *PST_APPEND(reader->arena, *known) = (pst_connection){name, text, "", "", NULL};
+    *PST_APPEND(reader->arena, *known) = (pst_connection){name, text, "", "", .code_page = NULL};
     return name;
 }
 
