@@ -132,25 +132,34 @@ static void settle_null(pst_mask_call *call, size_t row, pst_mask_policy policy)
         pst_vector_set(call->out, kind, row, pst_vector_get(call->in, kind, row));
 }
 
+static void fill_nulls(pst_mask_call *call)
+{
+    pst_kind kind = call->mask->target.type.kind;
+    call->in = copy_of(call, call->in, call->rows);
+    PST_EACH_ROW (row, call->rows) {
+        if (call->in.nulls[row])
+            pst_vector_set(call->in, kind, row, pst_value_zero(kind));
+    }
+}
+
 /* Leaves in the call's rows those that the technique is to see. */
 static void set_nulls_aside(pst_mask_call *call, pst_mask_policy policy)
 {
     const pst_mask *mask = call->mask;
     pst_kind kind = mask->target.type.kind;
-    bool fills_nulls = policy == PST_MASK_IT && !mask->technique->is_wrapper && !mask->technique->observe;
-    call->in = fills_nulls ? copy_of(call, call->in, call->rows) : call->in;
     pst_row *rows = PST_TAKE_ARRAY(call->work.scratch, pst_row, call->rows.count);
     size_t count = 0;
+    if (policy == PST_MASK_IT && !mask->technique->is_wrapper && !mask->technique->observe)
+        fill_nulls(call);
+    const pst_vector in = call->in;
+    const pst_mask_target target = mask->target;
+    bool *out_nulls = call->out.nulls;
     PST_EACH_ROW (row, call->rows) {
-        if (fills_nulls && call->in.nulls[row])
-            pst_vector_set(call->in, kind, row, pst_value_zero(kind));
-        if (policy != PST_MASK_IT &&
-            (call->in.nulls[row] || (kind == PST_STRING && is_blank(&mask->target, call->in.strings[row])))) {
+        out_nulls[row] = false;
+        if (policy != PST_MASK_IT && (in.nulls[row] || (kind == PST_STRING && is_blank(&target, in.strings[row]))))
             settle_null(call, row, policy);
-            continue;
-        }
-        call->out.nulls[row] = false;
-        rows[count++] = (pst_row)row;
+        else
+            rows[count++] = (pst_row)row;
     }
     call->rows = (pst_selection){rows, count};
 }

@@ -1,7 +1,10 @@
 #include "mask/cipher/cycle.h"
 
+#include "value/digits.h"
+
 enum {
     ROUNDS = 5,
+    ROUND_SHIFT = 56,
     GROUP_SIZE = 256, /* keeps the halves and the blocks in the first cache */
 };
 
@@ -28,33 +31,27 @@ static void split(group *self)
     }
 }
 
-static void encrypt_unchanged_halves(group *self, pst_aes *aes, uint64_t round)
+static void load_blocks(group *self, uint64_t round)
 {
     const uint64_t *unchanged = self->halves[1 - round % 2];
     for (size_t i = 0, count = self->count; i < count; i++)
-        self->blocks[i] = (pst_block){unchanged[i] | round << 56, self->tweaks[i]};
+        self->blocks[i] = (pst_block){unchanged[i] | round << ROUND_SHIFT, self->tweaks[i]};
+}
+
+/* The half that a round changes is the one that the next reads, so each round leaves the next its blocks. */
+PST_ALWAYS_INLINE void run_round(group *self, pst_aes *aes, uint64_t round, bool undoes)
+{
     pst_aes_encrypt(aes, self->blocks, self->count);
-}
-
-static void apply_round(group *self, pst_aes *aes, uint64_t round)
-{
-    encrypt_unchanged_halves(self, aes, round);
     uint64_t *changed = self->halves[round % 2];
     const uint64_t *sizes = self->sizes[round % 2];
+    uint64_t next_round = (undoes ? round - 1 : round + 1) << ROUND_SHIFT;
     for (size_t i = 0, count = self->count; i < count; i++) {
-        uint64_t sum = changed[i] + pst_bits_below(self->blocks[i].low, sizes[i]);
-        changed[i] = sum - (sizes[i] & -(uint64_t)(sum >= sizes[i]));
-    }
-}
-
-static void undo_round(group *self, pst_aes *aes, uint64_t round)
-{
-    encrypt_unchanged_halves(self, aes, round);
-    uint64_t *changed = self->halves[round % 2];
-    const uint64_t *sizes = self->sizes[round % 2];
-    for (size_t i = 0, count = self->count; i < count; i++) {
-        uint64_t shift = pst_bits_below(self->blocks[i].low, sizes[i]);
-        changed[i] = changed[i] - shift + (sizes[i] & -(uint64_t)(changed[i] < shift));
+        uint64_t size = sizes[i];
+        uint64_t shift = pst_bits_below(self->blocks[i].low, size);
+        uint64_t sum = changed[i] + (undoes ? size - shift : shift);
+        sum = sum - size < sum ? sum - size : sum;
+        changed[i] = sum;
+        self->blocks[i] = (pst_block){sum | next_round, self->tweaks[i]};
     }
 }
 
@@ -92,11 +89,13 @@ void pst_cycle_advance(pst_aes *aes, pst_cycle_place *places, size_t count)
         while (next < count && self.count < GROUP_SIZE)
             self.places[self.count++] = &places[next++];
         split(&self);
+        load_blocks(&self, 0);
         for (uint64_t round = 0; round < ROUNDS; round++)
-            apply_round(&self, aes, round);
+            run_round(&self, aes, round, false);
         add_one(&self);
+        load_blocks(&self, ROUNDS - 1);
         for (uint64_t round = ROUNDS; round-- > 0;)
-            undo_round(&self, aes, round);
+            run_round(&self, aes, round, true);
         join(&self);
     }
 }

@@ -39,9 +39,16 @@ static void permute_integers(const pst_cipher_work *work, const int64_t *in, pst
 {
     pst_cycle_place *places = PST_TAKE_ARRAY(work->scratch, pst_cycle_place, rows.count);
     uint64_t *firsts = PST_TAKE_ARRAY(work->scratch, uint64_t, rows.count);
+    pst_cycle_place band = {0};
+    uint64_t first = 0;
     for (size_t i = 0; i < rows.count; i++) {
-        int64_t value = in[rows.rows[i]];
-        places[i] = place_in_band(value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0, &firsts[i]);
+        bool is_negative = in[rows.rows[i]] < 0;
+        uint64_t magnitude = is_negative ? -(uint64_t)in[rows.rows[i]] : (uint64_t)in[rows.rows[i]];
+        /* Most keys lie in the band of the one before. */
+        if (magnitude - first >= band.size || band.tweak != is_negative)
+            band = place_in_band(magnitude, is_negative, &first);
+        places[i] = (pst_cycle_place){magnitude - first, band.size, band.tweak};
+        firsts[i] = first;
     }
     pst_cycle_advance(work->aes, places, rows.count);
     for (size_t i = 0; i < rows.count; i++) {

@@ -81,7 +81,7 @@ PST_ALWAYS_INLINE pst_cycle_place read_text(const pst_scrambler *scrambler, outl
 
 PST_ALWAYS_INLINE char *write_letter(const pst_letter *letter, uint32_t index, text_form form, char *to)
 {
-    uint32_t character = pst_letter_character(letter, index);
+    uint32_t character = form == TABULATED ? letter->first + index : pst_letter_character(letter, index);
     if (form == UNICODE)
         return to + pst_utf8_encode(character, to);
     *to = (char)character;

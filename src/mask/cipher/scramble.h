@@ -21,7 +21,7 @@ typedef struct {
     bool may_grow;           /* an alphabet may have characters of more bytes than the one that they replace */
 } pst_scrambler;
 
-/* For a scrambler that looks at nothing but the character, and gives ASCII for ASCII. */
+/* For a scrambler that looks at nothing but the character, and gives runs of ASCII for ASCII. */
 void pst_scrambler_tabulate(pst_scrambler *scrambler, pst_arena *arena);
 /* By pst_letter_of. */
 pst_scrambler pst_standard_scrambler(pst_arena *arena);

@@ -1,6 +1,7 @@
 /* Phone, card, Social Security and Social Insurance numbers: the digits change, and the layout stays. */
 #include "mask/techniques/numbers.h"
 
+#include "base/utf8.h"
 #include "mask/cipher/cycle.h"
 #include "mask/techniques/techniques.h"
 #include "value/digits.h"
@@ -17,18 +18,28 @@ enum {
     SSN_SERIALS = 9999,
 };
 
+/* Most numbers have no byte past '?', and so no letter, which a look at eight bytes at a time shows. */
+static bool is_plain_phone(pst_string text)
+{
+    if (text.length < sizeof(uint64_t))
+        return false;
+    uint64_t all_bits = pst_load_word(text.bytes + text.length - sizeof(uint64_t));
+    for (size_t i = 0; i + sizeof(uint64_t) < text.length; i += sizeof(uint64_t))
+        all_bits |= pst_load_word(text.bytes + i);
+    return !(all_bits & PST_EVERY_BYTE(0xC0)) && pst_is_digit(text.bytes[text.length - 1]);
+}
+
 static bool phone_accepts(pst_string text)
 {
+    if (is_plain_phone(text))
+        return true;
     size_t digit_count = 0;
     size_t letter_count = 0;
-    uint8_t all_bits = 0;
     for (size_t i = 0; i < text.length; i++) {
-        uint8_t byte = (uint8_t)text.bytes[i];
-        digit_count += (uint8_t)(byte - '0') < 10;
-        letter_count += (uint8_t)((byte | ' ') - 'a') < 26;
-        all_bits |= byte;
+        digit_count += pst_is_digit(text.bytes[i]);
+        letter_count += isalpha((uint8_t)text.bytes[i]) != 0;
     }
-    return digit_count > letter_count && letter_count <= MOST_PHONE_LETTERS && all_bits < PST_ASCII_SIZE;
+    return digit_count > letter_count && letter_count <= MOST_PHONE_LETTERS && pst_is_ascii(text);
 }
 
 static pst_letter classify_in_phone(const void *self, pst_string text, size_t position, uint32_t character)
