@@ -41,6 +41,17 @@ add_library(penstock_core STATIC ${CORE_SOURCES})
 target_include_directories(penstock_core PUBLIC src)
 target_link_libraries(penstock_core PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
 
+# The report loads Graphviz only when it draws, by the name with the major version, and embeds the files of its page.
+pkg_check_modules(GRAPHVIZ REQUIRED libgvc)
+get_filename_component(GRAPHVIZ_FILE "${pkgcfg_lib_GRAPHVIZ_gvc}" REALPATH)
+string(REGEX MATCH "libgvc[.]so[.][0-9]+" GRAPHVIZ_LIBRARY "${GRAPHVIZ_FILE}")
+target_link_libraries(penstock_core PUBLIC ${CMAKE_DL_LIBS})
+set_source_files_properties(src/migrate/report/layout.c PROPERTIES COMPILE_OPTIONS "-isystem;${GRAPHVIZ_INCLUDEDIR}/graphviz"
+    COMPILE_DEFINITIONS PENSTOCK_GRAPHVIZ_LIBRARY="${GRAPHVIZ_LIBRARY}")
+file(GLOB PAGE_FILES CONFIGURE_DEPENDS src/migrate/report/page/*)
+set_source_files_properties(src/migrate/report/report.c PROPERTIES OBJECT_DEPENDS "${PAGE_FILES}"
+    COMPILE_DEFINITIONS PENSTOCK_PAGE_FOLDER="${CMAKE_SOURCE_DIR}/src/migrate/report/page")
+
 add_library(penstock_cli STATIC ${CLI_SOURCES})
 target_compile_definitions(penstock_cli PUBLIC PENSTOCK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(penstock_cli PUBLIC penstock_core)

@@ -16,6 +16,7 @@ from pathlib import Path
 import duckdb
 import polars
 
+import assessment
 import databases
 import peers
 import plot
@@ -28,7 +29,7 @@ import starts
 BENCH = Path(__file__).resolve().parent
 PENSTOCK = os.environ.get("PENSTOCK", str(BENCH.parent / "build" / "penstock"))
 ROOM_PER_ROW = 350  # bytes: the input, and the outputs of one job
-JOBS = peers.JOBS + production.JOBS + scaling.JOBS + databases.JOBS + spill.JOBS + starts.JOBS
+JOBS = peers.JOBS + production.JOBS + scaling.JOBS + databases.JOBS + spill.JOBS + starts.JOBS + assessment.JOBS
 
 
 def scratch_parent(rows: int) -> Path:
@@ -140,7 +141,7 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory(prefix="penstock-bench-", dir=scratch_parent(arguments.rows)) as folder:
         root = Path(folder)
-        if set(jobs) - set(starts.JOBS):
+        if set(jobs) - set(starts.JOBS + assessment.JOBS):
             peers.generate(root / "SrcFiles", arguments.rows)
         print(f"{arguments.rows:,} rows in {root.parent}, {len(os.sched_getaffinity(0))} cores")
         results = race_on_files(
@@ -160,6 +161,8 @@ def main() -> int:
             [job for job in jobs if job in databases.JOBS], root, arguments.rows, arguments.runs or 5
         )
     results += starts.time_starts(PENSTOCK, [job for job in jobs if job in starts.JOBS])
+    if "assessment" in jobs:
+        results += assessment.time_assessment(PENSTOCK)
     return 0 if all(results) else 1
 
 

@@ -42,7 +42,17 @@ static inline pst_string pst_string_trim(pst_string text, const char *characters
 /* PowerCenter compares the names of objects, ports and settings without regard to the case of ASCII letters. */
 static inline bool pst_same_name(const char *left, const char *right)
 {
-    return strcasecmp(left, right) == 0;
+    /* Most names differ in their first letter, which saves the call. */
+    return ((left[0] ^ right[0]) & ~('a' ^ 'A')) == 0 && strcasecmp(left, right) == 0;
+}
+
+/* Equal for names that are the same. */
+static inline size_t pst_name_hash(const char *name)
+{
+    size_t hash = 0;
+    for (; *name; name++)
+        hash = hash * 31 + (unsigned char)(*name | ('a' ^ 'A'));
+    return hash ^ (hash >> 15);
 }
 
 /* For a filter that may be left out: NULL wants any name. */

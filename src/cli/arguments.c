@@ -184,6 +184,8 @@ static pst_status find_flag(pst_arguments *arguments, const char *name, flag *fo
         {"--recover", .presence = &arguments->run.recovers},
         {"--now", .read = read_now},
         {"--shadow", .text = &arguments->shadow_folder},
+        {"-o", .text = &arguments->output_file},
+        {"--output", .text = &arguments->output_file},
         {"--live", .presence = &arguments->is_live},
         {"--param-template", .text = &arguments->template_file},
         {"--spark", .read = refuse_flag},
@@ -297,6 +299,8 @@ static pst_status read_arguments(int count, char **texts, pst_arguments *argumen
         return pst_fail(error, PST_INVALID, "--shadow is a flag of penstock run");
     if ((arguments->is_live || arguments->template_file) && strcmp(texts[0], "check") != 0)
         return pst_fail(error, PST_INVALID, "--live and --param-template are flags of penstock check");
+    if (arguments->output_file && strcmp(texts[0], "report") != 0)
+        return pst_fail(error, PST_INVALID, "-o is a flag of penstock report");
     arguments->run.goes_on = arguments->run.task != NULL;
     PST_TRY(pst_arguments_read_service(arguments, error));
     return check_together(arguments, error);
@@ -355,10 +359,8 @@ void pst_arguments_load(pst_arguments *arguments, pst_repository *repository, ps
     /* A job may refer to any object of the exports. */
     bool is_loaded = arguments->loads_one_workflow && jobs.count == 0 &&
                      pst_export_load_workflow(repository, &exports, arguments->request.workflow);
-    PST_EACH (file, exports) {
-        if (!is_loaded && pst_export_load(repository, *file, &error) != PST_OK)
-            *PST_APPEND(arena, *problems) = pst_arena_text(arena, error.message);
-    }
+    if (!is_loaded)
+        pst_export_load_all(repository, &exports, arguments->options.threads, arena, problems);
     load_jobs(arguments, &jobs, repository, problems);
     PST_EACH (warning, repository->warnings)
         pst_print_warning("%s", *warning);

@@ -9,8 +9,9 @@ typedef struct {
     pst_request request;
     pst_run_request run;
     const char *service_name;
-    const char *shadow_folder; /* these two may be NULL */
+    const char *shadow_folder; /* these three may be NULL */
     const char *template_file;
+    const char *output_file;
     bool is_live;
     pst_options options;
     bool loads_one_workflow; /* the one in the request, so faults in other objects go unnoticed */

@@ -85,28 +85,20 @@ static pst_status list_wanted(const pst_repository *repository, pst_arguments *a
 }
 
 /* Returns whether all are ready. */
-static bool check_entries(const pst_repository *repository, const pst_entries *entries, const pst_arguments *arguments)
+static bool check_entries(const pst_repository *repository, const pst_entries *entries, pst_arguments *arguments)
 {
     size_t counts[VERDICT_COUNT] = {0};
-    pst_preflight preflight = {0};
-    if (arguments->is_live)
-        pst_preflight_survey(&preflight, repository, entries, &arguments->options);
+    const pst_entry_verdict *verdicts = (arguments->is_live ? pst_preflight_entries : pst_check_entries)(
+        repository, entries, &arguments->options, &arguments->arena);
     PST_EACH (entry, *entries) {
-        pst_arena arena = {0};
-        pst_findings findings = {0};
-        pst_text_list warnings = {0};
-        if (arguments->is_live)
-            pst_preflight_check(&preflight, repository, entry, &arguments->options, &arena, &findings, &warnings);
-        else
-            pst_entry_check(repository, entry, &arguments->options, false, &arena, &findings, &warnings);
-        counts[verdict_of(&findings)]++;
+        const pst_entry_verdict *own = &verdicts[entry - entries->items];
+        counts[verdict_of(&own->findings)]++;
         if (arguments->wants_json)
-            print_as_json(entry, &findings, &warnings);
+            print_as_json(entry, &own->findings, &own->warnings);
         else
-            print_as_text(entry, &findings, &warnings, entry == entries->items || entry->folder != entry[-1].folder);
-        pst_arena_free(&arena);
+            print_as_text(entry, &own->findings, &own->warnings,
+                          entry == entries->items || entry->folder != entry[-1].folder);
     }
-    pst_preflight_free(&preflight);
     if (!arguments->wants_json)
         printf("%zu ready, %zu blocked, %zu incomplete\n", counts[READY], counts[BLOCKED], counts[INCOMPLETE]);
     return counts[READY] == entries->count;
@@ -140,6 +132,7 @@ static int check_paths(pst_arguments *arguments, pst_repository *repository)
         pst_print_error("%s", *problem);
     if (repository->folders.count == 0)
         return PST_EXIT_REFUSAL;
+    pst_repository_index(repository);
     pst_entries entries = {0};
     pst_error error;
     if (list_wanted(repository, arguments, &entries, &error) != PST_OK ||

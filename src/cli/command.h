@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "format/json_text.h"
 
-#include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -24,6 +24,7 @@ int pst_rehearse_command(int count, char **arguments);
 int pst_convert_command(int count, char **arguments);
 int pst_init_command(int count, char **arguments);
 int pst_schema_command(int count, char **arguments);
+int pst_report_command(int count, char **arguments);
 int pst_diff_command(int count, char **arguments);
 int pst_connections_command(int count, char **arguments);
 int pst_schedule_command(int count, char **arguments);
@@ -52,7 +53,5 @@ void pst_print_indented(const char *label, const char *message);
 void pst_print_error(const char *format, ...) PST_PRINTF(1, 2);
 void pst_print_warning(const char *format, ...) PST_PRINTF(1, 2);
 
-/* Bytes that are not UTF-8, as a file's name may hold, become U+FFFD. */
-json_t *pst_json_text(const char *text);
 /* Prints the value as one line, and releases it. */
 void pst_print_json(json_t *value);

@@ -11,6 +11,7 @@ static const struct {
 } commands[] = {
     {"run", pst_run_command, "Run a workflow, a session or a mapping"},
     {"check", pst_check_command, "Say which jobs can run, and what blocks the others"},
+    {"report", pst_report_command, "Write one HTML page with readiness, diagrams, lineage and runs"},
     {"rehearse", pst_rehearse_command, "Run every mapping on made-up rows, in a scratch folder"},
     {"diff", pst_diff_command, "Compare two files or tables"},
     {"convert", pst_convert_command, "Turn exports into YAML jobs, which can be edited"},

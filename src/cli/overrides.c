@@ -15,7 +15,7 @@ static pst_override split_at(const char *text, const char *equals, pst_arena *ar
         .instance = dot ? pst_arena_text_of_length(arena, text, (size_t)(dot - text)) : NULL,
         .name = pst_trimmed(pst_arena_text_of_length(arena, name, (size_t)(equals - name)), arena),
         .value = equals + 1,
-        .was_applied = PST_NEW(arena, bool),
+        .was_applied = PST_NEW(arena, atomic_bool),
     };
 }
 

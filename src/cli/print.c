@@ -1,9 +1,9 @@
 #include "base/buffer.h"
-#include "base/utf8.h"
 #include "cli/command.h"
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 void pst_survive_failed_writes(void)
@@ -53,20 +53,6 @@ void pst_print_warning(const char *format, ...)
     va_start(arguments, format);
     print_message(PST_YELLOW, "warning: ", format, arguments);
     va_end(arguments);
-}
-
-json_t *pst_json_text(const char *text)
-{
-    pst_string bytes = pst_string_of(text);
-    pst_buffer valid = {0};
-    pst_buffer_reserve(&valid, 1);
-    for (size_t offset = 0; offset < bytes.length;) {
-        uint32_t character = pst_utf8_decode(bytes, &offset);
-        valid.length += pst_utf8_encode(character, pst_buffer_reserve(&valid, PST_UTF8_MOST_BYTES));
-    }
-    json_t *value = json_stringn(valid.bytes, valid.length);
-    pst_buffer_free(&valid);
-    return value;
 }
 
 void pst_print_json(json_t *value)

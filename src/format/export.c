@@ -1,6 +1,7 @@
 #include "format/export.h"
 
 #include "base/file.h"
+#include "base/threads.h"
 #include "format/export_objects.h"
 #include "format/export_unread.h"
 
@@ -110,46 +111,72 @@ static void read_object(pst_xml_reader *reader, xmlNode *node)
     *PST_APPEND(reader->arena, reader->folder->objects) = object;
 }
 
-static const pst_folder *read_folder(pst_xml_reader *reader, xmlNode *node)
+enum {
+    ROOT_DEPTH,
+    REPOSITORY_DEPTH,
+    FOLDER_DEPTH,
+    OBJECT_DEPTH,
+};
+
+typedef struct {
+    pst_xml_reader reader;
+    pst_repository *repository;
+    const char *name; /* these two are the REPOSITORY's */
+    const char *code_page;
+    xmlNode root; /* for a message at the end */
+} export_visit;
+
+static void enter_part(void *state, xmlNode *node, int depth)
 {
-    reader->folder = PST_NEW(reader->arena, pst_folder);
-    reader->folder->name = pst_xml_required(reader, node, "NAME");
-    reader->folder->file = reader->file;
-    reader->folder->repository_name = pst_xml_text(reader, node->parent, "NAME");
-    reader->folder->code_page = pst_xml_text(reader, node->parent, "CODEPAGE");
-    PST_EACH_CHILD (child, node)
-        read_object(reader, child);
-    return reader->folder;
+    export_visit *self = state;
+    pst_xml_reader *reader = &self->reader;
+    if (depth == ROOT_DEPTH) {
+        self->root = (xmlNode){.name = (const xmlChar *)"POWERMART", .psvi = node->psvi};
+        if (!pst_xml_is(node, "POWERMART"))
+            pst_xml_fault(reader, node, "not a PowerCenter export, which starts with POWERMART");
+    }
+    reader->folder = NULL;
+    if (depth == REPOSITORY_DEPTH) {
+        self->name = pst_xml_text(reader, node, "NAME");
+        self->code_page = pst_xml_text(reader, node, "CODEPAGE");
+    } else if (depth == FOLDER_DEPTH && pst_xml_is(node, "FOLDER")) {
+        reader->folder = PST_NEW(reader->arena, pst_folder);
+        *reader->folder = (pst_folder){pst_xml_required(reader, node, "NAME"), reader->file, self->name,
+                                       .code_page = self->code_page};
+        *PST_APPEND(reader->arena, self->repository->folders) = reader->folder;
+    }
+    pst_warn_of_unread(reader, node, &self->repository->warnings);
 }
 
-static void read_root(pst_xml_reader *reader, xmlNode *root, pst_repository *repository)
+static void take_object(void *state, xmlNode *node)
 {
-    if (!pst_xml_is(root, "POWERMART"))
-        pst_xml_fault(reader, root, "not a PowerCenter export, which starts with POWERMART");
-    size_t earlier_folders = repository->folders.count;
-    PST_EACH_CHILD (part, root) {
-        PST_EACH_CHILD (child, part) {
-            if (pst_xml_is(child, "FOLDER"))
-                *PST_APPEND(reader->arena, repository->folders) = read_folder(reader, child);
-        }
-    }
-    if (repository->folders.count == earlier_folders)
-        pst_xml_fault(reader, root, "the export holds no FOLDER");
-    if (reader->status != PST_OK)
-        repository->folders.count = earlier_folders;
-    else
-        pst_warn_of_unread(reader, root, &repository->warnings);
+    export_visit *self = state;
+    if (self->reader.folder)
+        read_object(&self->reader, node);
+    pst_warn_of_unread(&self->reader, node, &self->repository->warnings);
 }
 
 pst_status pst_export_read(pst_repository *repository, const char *file, pst_string content, pst_error *error)
 {
-    xmlDoc *document;
-    PST_TRY(pst_xml_parse(file, content, &document, error));
     pst_arena *arena = &repository->arena;
-    pst_xml_reader reader = {.file = pst_arena_text(arena, file), .arena = arena, .error = error};
-    read_root(&reader, xmlDocGetRootElement(document), repository);
-    xmlFreeDoc(document);
-    return reader.status;
+    pst_error fault;
+    export_visit self = {{.file = pst_arena_text(arena, file), .arena = arena, .error = &fault},
+                         .repository = repository};
+    size_t earlier_folders = repository->folders.count;
+    size_t earlier_warnings = repository->warnings.count;
+    pst_status status =
+        pst_xml_visit(file, content, &(pst_xml_visitor){&self, OBJECT_DEPTH, enter_part, take_object}, error);
+    if (status == PST_OK && repository->folders.count == earlier_folders)
+        pst_xml_fault(&self.reader, &self.root, "the export holds no FOLDER");
+    if (status == PST_OK && self.reader.status != PST_OK) {
+        status = self.reader.status;
+        *error = fault;
+    }
+    if (status != PST_OK) {
+        repository->folders.count = earlier_folders;
+        repository->warnings.count = earlier_warnings;
+    }
+    return status;
 }
 
 pst_status pst_export_load(pst_repository *repository, const char *file, pst_error *error)
@@ -161,4 +188,41 @@ pst_status pst_export_load(pst_repository *repository, const char *file, pst_err
         status = pst_export_read(repository, file, content, error);
     pst_arena_free(&scratch);
     return status;
+}
+
+typedef struct {
+    const char *file;
+    pst_repository repository;
+    const char *problem;
+} loaded_file;
+
+static void load_file(void *files, size_t position)
+{
+    loaded_file *self = (loaded_file *)files + position;
+    pst_error error;
+    if (pst_export_load(&self->repository, self->file, &error) != PST_OK)
+        self->problem = pst_arena_text(&self->repository.arena, error.message);
+}
+
+static void free_file(void *file)
+{
+    pst_arena_free(&((loaded_file *)file)->repository.arena);
+}
+
+void pst_export_load_all(pst_repository *repository, const pst_text_list *files, size_t threads, pst_arena *arena,
+                         pst_text_list *problems)
+{
+    loaded_file *loaded = PST_NEW_ARRAY(&repository->arena, loaded_file, files->count + 1);
+    for (size_t i = 0; i < files->count; i++)
+        loaded[i].file = files->items[i];
+    pst_parallel_for(threads, files->count, load_file, loaded);
+    for (loaded_file *file = loaded; file < loaded + files->count; file++) {
+        pst_arena_defer(&repository->arena, free_file, file);
+        PST_EACH (folder, file->repository.folders)
+            *PST_APPEND(&repository->arena, repository->folders) = *folder;
+        PST_EACH (warning, file->repository.warnings)
+            *PST_APPEND(&repository->arena, repository->warnings) = *warning;
+        if (file->problem)
+            *PST_APPEND(arena, *problems) = pst_arena_text(arena, file->problem);
+    }
 }

@@ -12,6 +12,9 @@
 PST_MUST_USE pst_status pst_export_list(const char *path, pst_arena *arena, pst_text_list *files, pst_error *error);
 
 PST_MUST_USE pst_status pst_export_load(pst_repository *repository, const char *file, pst_error *error);
+/* The same for each file, on several threads and with the result of one. Adds a message for each that fails. */
+void pst_export_load_all(pst_repository *repository, const pst_text_list *files, size_t threads, pst_arena *arena,
+                         pst_text_list *problems);
 /* file is only a name, for messages and for resolving references. */
 PST_MUST_USE pst_status pst_export_read(pst_repository *repository, const char *file, pst_string content,
                                         pst_error *error);

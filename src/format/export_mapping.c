@@ -151,8 +151,11 @@ static unsigned read_port_flags(pst_xml_reader *reader, const xmlNode *node)
     };
     pst_arena_mark start = pst_arena_position(reader->arena);
     unsigned flags = 0;
+    const char *value = "";
     for (size_t i = 0; i < PST_COUNT_OF(marks); i++) {
-        if (strcasestr(pst_xml_text(reader, node, marks[i].attribute), marks[i].word))
+        if (i == 0 || strcmp(marks[i].attribute, marks[i - 1].attribute) != 0)
+            value = pst_xml_text(reader, node, marks[i].attribute);
+        if (*value && strcasestr(value, marks[i].word))
             flags |= marks[i].flag;
     }
     pst_arena_rewind(reader->arena, start);

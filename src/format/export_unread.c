@@ -1,6 +1,7 @@
 #include "format/export_unread.h"
 
-#include <stdio.h>
+#include <pthread.h>
+#include <xxhash.h>
 
 /* clang-format off */
 const pst_idle_markup pst_idle_markups[] = {
@@ -37,15 +38,48 @@ const pst_idle_markup pst_idle_markups[] = {
 /* clang-format on */
 
 enum {
-    WORD_CAPACITY = 200
+    SLOT_COUNT = 512
 };
 
-static bool is_listed(const char *before, const xmlChar *name, const char *between, const xmlChar *rest)
+/* The words of the table, by the hash of their last name. Every attribute that nothing reads is looked up here. */
+static pst_string slots[SLOT_COUNT];
+
+static size_t slot_of(pst_string name)
 {
-    char word[WORD_CAPACITY];
-    snprintf(word, sizeof word, " %s%s%s%s ", before, (const char *)name, between, rest ? (const char *)rest : "");
+    return XXH3_64bits(name.bytes, name.length) % SLOT_COUNT;
+}
+
+static void fill_slots(void)
+{
     for (const pst_idle_markup *idle = pst_idle_markups; idle->names; idle++) {
-        if (strstr(idle->names, word))
+        for (const char *word = idle->names + 1; *word; word = strchr(word, ' ') + 1) {
+            size_t before = word[0] == '<' ? 1 : strcspn(word, ". ") + 1;
+            const char *name = word[before - 1] == ' ' ? word : word + before;
+            size_t slot = slot_of((pst_string){name, strcspn(name, "> ")});
+            while (slots[slot].bytes)
+                slot = (slot + 1) % SLOT_COUNT;
+            slots[slot] = (pst_string){word, strcspn(word, " ")};
+        }
+    }
+}
+
+/* attribute is NULL for the element itself. */
+static bool is_listed(const xmlChar *element, const xmlChar *attribute)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_slots);
+    pst_string owner = pst_string_of((const char *)element);
+    pst_string name = attribute ? pst_string_of((const char *)attribute) : owner;
+    for (size_t slot = slot_of(name); slots[slot].bytes; slot = (slot + 1) % SLOT_COUNT) {
+        pst_string word = slots[slot];
+        if (!attribute && word.bytes[0] == '<')
+            word = (pst_string){word.bytes + 1, word.length - 2};
+        else if (!attribute)
+            continue;
+        else if (word.length > owner.length && word.bytes[owner.length] == '.' &&
+                 memcmp(word.bytes, owner.bytes, owner.length) == 0)
+            word = (pst_string){word.bytes + owner.length + 1, word.length - owner.length - 1};
+        if (pst_string_equals(word, name))
             return true;
     }
     return false;
@@ -53,7 +87,7 @@ static bool is_listed(const char *before, const xmlChar *name, const char *betwe
 
 bool pst_is_idle_element(const xmlNode *node)
 {
-    return is_listed("<", node->name, ">", NULL);
+    return is_listed(node->name, NULL);
 }
 
 static void warn_once(pst_xml_reader *reader, const xmlNode *node, const xmlAttr *attribute, pst_text_list *warnings)
@@ -72,8 +106,7 @@ void pst_warn_of_unread(pst_xml_reader *reader, xmlNode *node, pst_text_list *wa
     if (pst_xml_is_passed_over(node) || pst_is_idle_element(node))
         return;
     for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
-        if (pst_xml_is_unread(attribute) && !is_listed("", attribute->name, "", NULL) &&
-            !is_listed("", node->name, ".", attribute->name))
+        if (pst_xml_is_unread(attribute) && !is_listed(node->name, attribute->name))
             warn_once(reader, node, attribute, warnings);
     }
     PST_EACH_CHILD (child, node)

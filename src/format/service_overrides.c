@@ -45,7 +45,7 @@ static pst_status read_override(const pst_yaml *entry, pst_arena *arena, pst_ser
     if (!override->command && override->settings.count + override->sql.count + override->commands.count == 0)
         return pst_yaml_fail(entry, error, "the override changes nothing; give it set, sql, commands or command");
     override->place = pst_arena_format(arena, "%s:%zu", entry->path, entry->line);
-    override->was_applied = PST_NEW(arena, bool);
+    override->was_applied = PST_NEW(arena, atomic_bool);
     return PST_OK;
 }
 

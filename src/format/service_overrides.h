@@ -4,6 +4,7 @@
 #include "format/yaml_tree.h"
 #include "model/model.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -16,10 +17,10 @@ typedef struct {
     const char *instance;
 
     pst_settings settings;
-    pst_settings sql;      /* text to find, and what replaces it */
-    pst_settings commands; /* a command's text or label, and what runs in its place */
-    const char *command;   /* runs in place of the session, or NULL */
-    bool *was_applied;     /* set when a check or a run gives any of it to an object */
+    pst_settings sql;         /* text to find, and what replaces it */
+    pst_settings commands;    /* a command's text or label, and what runs in its place */
+    const char *command;      /* runs in place of the session, or NULL */
+    atomic_bool *was_applied; /* set when a check or a run gives any of it to an object */
 } pst_service_override;
 
 typedef PST_LIST(pst_service_override) pst_service_overrides;

@@ -1,91 +1,11 @@
 #include "format/xml.h"
 
-#include "base/memory.h"
 #include "format/export_unread.h"
 
 #include <errno.h>
-#include <libxml/parser.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <unicode/ucnv.h>
 #include <xxhash.h>
-
-/* ICU's table, unlike iconv's, takes the five bytes that Windows-1252 leaves undefined, as Windows does. */
-static int decode_windows_1252(unsigned char *out, int *out_size, const unsigned char *in, int *in_size)
-{
-    const int most_bytes = 3;
-    if (*in_size > *out_size / most_bytes)
-        *in_size = *out_size / most_bytes;
-    UErrorCode status = U_ZERO_ERROR;
-    *out_size =
-        in ? ucnv_convert("UTF-8", "windows-1252", (char *)out, *out_size, (const char *)in, *in_size, &status) : 0;
-    return U_SUCCESS(status) ? *out_size : -2;
-}
-
-static void ignore_message(void *context, const char *format, ...)
-{
-    (void)context;
-    (void)format;
-}
-
-static void set_up_library(void)
-{
-    xmlInitParser();
-    xmlNewCharEncodingHandler("WINDOWS-1252", decode_windows_1252, NULL);
-    /* PowerCenter on Windows declares ISO-8859-1 and writes Windows-1252. */
-    xmlAddEncodingAlias("WINDOWS-1252", "ISO-8859-1");
-}
-
-typedef struct {
-    const char *file;
-    pst_error *error;
-    bool has_failed;
-} parse_report;
-
-/* Later errors only follow from the first. */
-static void keep_first_error(void *context, const xmlError *cause)
-{
-    parse_report *report = ((xmlParserCtxt *)context)->_private;
-    if (report->has_failed || cause->level < XML_ERR_ERROR || !cause->message)
-        return;
-    report->has_failed = true;
-    pst_error_set(report->error, "%s:%d: malformed XML: %.*s", report->file, cause->line,
-                  (int)strcspn(cause->message, "\n"), cause->message);
-}
-
-pst_status pst_xml_parse(const char *file, pst_string content, xmlDoc **document, pst_error *error)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_up_library);
-    xmlSetGenericErrorFunc(NULL, ignore_message);
-
-    *document = NULL;
-    if (content.length == 0)
-        return pst_fail(error, PST_INVALID, "%s: the file is empty", file);
-    if (content.length > INT_MAX)
-        return pst_fail(error, PST_INVALID, "%s: an export cannot be larger than 2 GB", file);
-    xmlParserCtxt *parser = xmlNewParserCtxt();
-    if (!parser)
-        pst_out_of_memory();
-    parse_report report = {.file = file, .error = error};
-    parser->_private = &report;
-    /* The cast is for versions of libxml2 in which the error is not const. */
-    parser->sax->serror = (xmlStructuredErrorFunc)keep_first_error;
-    xmlDoc *parsed = xmlCtxtReadMemory(parser, content.bytes, (int)content.length, NULL, NULL,
-                                       XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_COMPACT);
-    xmlFreeParserCtxt(parser);
-
-    if (!report.has_failed && parsed && !(parsed->intSubset && parsed->intSubset->entities)) {
-        *document = parsed;
-        return PST_OK;
-    }
-    if (!report.has_failed)
-        pst_error_set(error, "%s: %s", file,
-                      parsed ? "it declares XML entities, which no export does" : "malformed XML");
-    xmlFreeDoc(parsed);
-    return PST_INVALID;
-}
 
 bool pst_xml_is(const xmlNode *node, const char *element)
 {
@@ -100,7 +20,7 @@ void pst_xml_fault(pst_xml_reader *reader, const xmlNode *node, const char *form
     va_start(arguments, format);
     const char *cause = pst_arena_format_list(reader->arena, format, arguments);
     va_end(arguments);
-    reader->status = pst_fail(reader->error, PST_INVALID, "%s:%ld: %s: %s", reader->file, xmlGetLineNo(node),
+    reader->status = pst_fail(reader->error, PST_INVALID, "%s:%ld: %s: %s", reader->file, (long)(intptr_t)node->psvi,
                               (const char *)node->name, cause);
 }
 
@@ -135,7 +55,7 @@ bool pst_xml_is_passed_over(const xmlNode *node)
 static const char *borrow_text(const xmlNode *node, const char *name)
 {
     for (xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
-        if (strcmp((const char *)attribute->name, name) == 0)
+        if (attribute->name[0] == (xmlChar)name[0] && strcmp((const char *)attribute->name, name) == 0)
             return take_value(attribute);
     }
     return "";
@@ -233,7 +153,7 @@ void pst_xml_add_tree(pst_xml_reader *reader, xmlNode *node, pst_settings *setti
 static bool is_among(const xmlChar *name, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (strcmp((const char *)name, names[i]) == 0)
+        if (name[0] == (xmlChar)names[i][0] && strcmp((const char *)name, names[i]) == 0)
             return true;
     }
     return false;

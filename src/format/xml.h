@@ -23,6 +23,19 @@ typedef struct {
 /* Loads no DTD and no entity, and opens nothing. The caller frees the document with xmlFreeDoc. */
 PST_MUST_USE pst_status pst_xml_parse(const char *file, pst_string content, xmlDoc **document, pst_error *error);
 
+/* Sees an export while it is parsed, so that only one object's nodes are in memory. They have no text between them. */
+typedef struct {
+    void *self;
+    int object_depth; /* the root's is 0 */
+    /* An element above that depth, without its children. It lasts until the end, as their parent. */
+    void (*enter)(void *self, xmlNode *node, int depth);
+    void (*take)(void *self, xmlNode *object);
+} pst_xml_visitor;
+
+/* It may fail after the visitor has seen a part. The calls below that take a reader are for the visitor's nodes. */
+PST_MUST_USE pst_status pst_xml_visit(const char *file, pst_string content, const pst_xml_visitor *visitor,
+                                      pst_error *error);
+
 #define PST_EACH_CHILD(child, parent)                                                                                  \
     for (xmlNode * (child) = xmlFirstElementChild(parent); (child); (child) = xmlNextElementSibling(child))
 

@@ -1,7 +1,6 @@
 #include "migrate/preflight.h"
 
 #include "migrate/parameter_needs.h"
-#include "workflow/check.h"
 
 typedef PST_LIST(const void *) part_list;
 
@@ -18,7 +17,8 @@ pst_entries pst_startable_entries(const pst_repository *repository, const pst_en
 {
     part_list held = {0};
     PST_EACH (entry, *entries) {
-        pst_entries parts = entry->kind == PST_OBJECT_MAPPING ? (pst_entries){0} : pst_entry_parts(repository, entry, arena);
+        pst_entries parts =
+            entry->kind == PST_OBJECT_MAPPING ? (pst_entries){0} : pst_entry_parts(repository, entry, arena);
         PST_EACH (part, parts) {
             pst_job job;
             pst_error ignored;
@@ -94,32 +94,34 @@ static void look_at_session(void *state, pst_blueprint *blueprint)
     pst_preflight_databases(self, blueprint);
 }
 
-void pst_preflight_check(pst_preflight *preflight, const pst_repository *repository, const pst_entry *entry,
-                         const pst_options *options, pst_arena *arena, pst_findings *findings, pst_text_list *warnings)
+static pst_entry_verdict check(pst_preflight *self, const pst_repository *repository, const pst_entry *entry,
+                               const pst_options *options, pst_arena *arena)
 {
-    pst_inspector inspector = {preflight, look_at_session, pst_preflight_command};
+    pst_inspector inspector = {self, look_at_session, pst_preflight_command};
     pst_options own = *options;
     own.inspector = &inspector;
-    preflight->warnings.count = 0;
-    preflight->runs_commands = false;
-    pst_entry_check(repository, entry, &own, true, arena, findings, warnings);
-    PST_EACH (warning, preflight->warnings)
-        *PST_APPEND(arena, *warnings) = *warning;
+    self->warnings.count = 0;
+    self->runs_commands = false;
+    pst_entry_verdict verdict = {0};
+    pst_entry_check(repository, entry, &own, true, arena, &verdict.findings, &verdict.warnings);
+    PST_EACH (warning, self->warnings)
+        *PST_APPEND(arena, verdict.warnings) = pst_arena_text(arena, *warning);
+    return verdict;
 }
 
-void pst_preflight_survey(pst_preflight *preflight, const pst_repository *repository, const pst_entries *entries,
-                          const pst_options *options)
+const pst_entry_verdict *pst_preflight_entries(const pst_repository *repository, const pst_entries *entries,
+                                               const pst_options *options, pst_arena *arena)
 {
-    preflight->is_surveying = true;
+    pst_preflight self = {.is_surveying = true};
     PST_EACH (entry, *entries) {
-        pst_arena arena = {0};
-        pst_preflight_check(preflight, repository, entry, options, &arena, &(pst_findings){0}, &(pst_text_list){0});
-        pst_arena_free(&arena);
+        pst_arena scratch = {0};
+        check(&self, repository, entry, options, &scratch);
+        pst_arena_free(&scratch);
     }
-    preflight->is_surveying = false;
-}
-
-void pst_preflight_free(pst_preflight *preflight)
-{
-    pst_arena_free(&preflight->prober.arena);
+    self.is_surveying = false;
+    pst_entry_verdict *verdicts = PST_NEW_ARRAY(arena, pst_entry_verdict, entries->count + 1);
+    PST_EACH (entry, *entries)
+        verdicts[entry - entries->items] = check(&self, repository, entry, options, arena);
+    pst_arena_free(&self.prober.arena);
+    return verdicts;
 }

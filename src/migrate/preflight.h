@@ -1,14 +1,13 @@
 /* preflight.h - checks jobs against the files, scripts and databases of this machine, and changes none of them.
  *
- * Order: survey all the jobs, check each, free. The survey learns what the jobs make themselves, which need not be
- * there yet.
+ * It first surveys all the jobs, to learn what they make themselves, which need not be there yet.
  */
 #pragma once
 
 #include "migrate/database_work.h"
-#include "workflow/catalog.h"
+#include "workflow/check.h"
 
-/* A zeroed one is ready. All that it keeps is in the arena of its prober. */
+/* All that it keeps is in the arena of its prober. */
 typedef struct {
     pst_prober prober;
     pst_text_list made_files;
@@ -21,12 +20,9 @@ typedef struct {
 /* Those of the entries that can be started: workflows, and the sessions and mappings that are in no other. */
 pst_entries pst_startable_entries(const pst_repository *repository, const pst_entries *entries, pst_arena *arena);
 
-void pst_preflight_survey(pst_preflight *preflight, const pst_repository *repository, const pst_entries *entries,
-                          const pst_options *options);
-/* As pst_entry_check for a run. */
-void pst_preflight_check(pst_preflight *preflight, const pst_repository *repository, const pst_entry *entry,
-                         const pst_options *options, pst_arena *arena, pst_findings *findings, pst_text_list *warnings);
-void pst_preflight_free(pst_preflight *preflight);
+/* As pst_check_entries, but for a run. */
+const pst_entry_verdict *pst_preflight_entries(const pst_repository *repository, const pst_entries *entries,
+                                               const pst_options *options, pst_arena *arena);
 
 /* For this folder's own use. */
 void pst_preflight_warn(pst_preflight *preflight, const pst_blueprint *blueprint, const char *format, ...)

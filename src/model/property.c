@@ -5,6 +5,7 @@
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 struct pst_properties {
@@ -21,15 +22,45 @@ const pst_property_area *const pst_property_areas[] = {
     &pst_transformation_area, &pst_lookup_area,          &pst_procedure_area, NULL,
 };
 
-const pst_property *pst_property_find(const char *name, unsigned owners)
+enum {
+    SLOT_COUNT = 4096,
+};
+
+/* By name and by alias. Properties of one name follow each other in the order of the table. */
+static const pst_property *slots[SLOT_COUNT];
+
+static void add_to_slots(const char *name, const pst_property *property)
+{
+    static size_t used;
+    used++;
+    assert(used < SLOT_COUNT / 2);
+    size_t slot = pst_name_hash(name) % SLOT_COUNT;
+    while (slots[slot])
+        slot = (slot + 1) % SLOT_COUNT;
+    slots[slot] = property;
+}
+
+static void fill_slots(void)
 {
     for (const pst_property_area *const *area = pst_property_areas; *area; area++) {
-        for (size_t i = 0; i < (*area)->count; i++) {
-            const pst_property *property = &(*area)->entries[i];
-            if ((property->owners & owners) &&
-                (pst_same_name(property->name, name) || (property->alias && pst_same_name(property->alias, name))))
-                return property;
+        for (const pst_property *property = (*area)->entries; property < (*area)->entries + (*area)->count;
+             property++) {
+            add_to_slots(property->name, property);
+            if (property->alias)
+                add_to_slots(property->alias, property);
         }
+    }
+}
+
+const pst_property *pst_property_find(const char *name, unsigned owners)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_slots);
+    for (size_t slot = pst_name_hash(name) % SLOT_COUNT; slots[slot]; slot = (slot + 1) % SLOT_COUNT) {
+        const pst_property *property = slots[slot];
+        if ((property->owners & owners) &&
+            (pst_same_name(property->name, name) || (property->alias && pst_same_name(property->alias, name))))
+            return property;
     }
     return NULL;
 }

@@ -45,26 +45,54 @@ static bool is_referenced(const pst_object *object, pst_reference reference)
            pst_same_name(identity->database_name, reference.database_name);
 }
 
-static void search_folder(const pst_folder *folder, pst_reference reference, pst_resolution *found)
+void pst_repository_index(pst_repository *repository)
 {
-    PST_EACH (object, folder->objects) {
-        if (!is_referenced(object, reference))
-            continue;
-        if (!found->object)
-            found->object = object;
-        else if (!found->rival && object->fingerprint != found->object->fingerprint)
-            found->rival = object;
+    repository->index_size = 1;
+    PST_EACH (folder, repository->folders)
+        repository->index_size += (*folder)->objects.count;
+    repository->index = PST_NEW_ARRAY(&repository->arena, pst_object_list, repository->index_size);
+    PST_EACH (folder, repository->folders) {
+        PST_EACH (object, (*folder)->objects) {
+            pst_object_list *namesakes =
+                &repository->index[pst_name_hash(object->identity.name) % repository->index_size];
+            *PST_APPEND(&repository->arena, *namesakes) = object;
+        }
     }
 }
 
-/* file may be NULL, for all files. */
+static void consider(const pst_object *object, pst_reference reference, pst_resolution *found)
+{
+    if (!is_referenced(object, reference))
+        return;
+    if (!found->object)
+        found->object = object;
+    else if (!found->rival && object->fingerprint != found->object->fingerprint)
+        found->rival = object;
+}
+
+static bool is_searched(const pst_folder *folder, const char *file, const char *folder_name)
+{
+    return pst_is_wanted_name(folder_name, folder->name) && (!file || strcmp(folder->file, file) == 0);
+}
+
+/* file and folder_name may be NULL, for all. */
 static pst_resolution search_files(const pst_repository *repository, const char *file, const char *folder_name,
                                    pst_reference reference)
 {
     pst_resolution found = {0};
+    if (repository->index) {
+        const pst_object_list *namesakes = &repository->index[pst_name_hash(reference.name) % repository->index_size];
+        PST_EACH (object, *namesakes) {
+            if (is_searched((*object)->folder, file, folder_name))
+                consider(*object, reference, &found);
+        }
+        return found;
+    }
     PST_EACH (folder, repository->folders) {
-        if (pst_same_name((*folder)->name, folder_name) && (!file || strcmp((*folder)->file, file) == 0))
-            search_folder(*folder, reference, &found);
+        if (!is_searched(*folder, file, folder_name))
+            continue;
+        PST_EACH (object, (*folder)->objects)
+            consider(object, reference, &found);
     }
     return found;
 }
@@ -90,9 +118,7 @@ pst_resolution pst_resolve(const pst_repository *repository, const pst_folder *f
 static pst_status explain_absence(const pst_repository *repository, const pst_folder *from, pst_reference reference,
                                   pst_error *error)
 {
-    pst_resolution elsewhere = {0};
-    PST_EACH (folder, repository->folders)
-        search_folder(*folder, reference, &elsewhere);
+    pst_resolution elsewhere = search_files(repository, NULL, NULL, reference);
     const char *kind = pst_object_kind_name(reference.kind);
     const pst_object *object = elsewhere.object;
     if (!object)

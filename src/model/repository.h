@@ -68,12 +68,19 @@ struct pst_folder {
     pst_connections connections;   /* as the service file has them */
 };
 
+typedef PST_LIST(const pst_object *) pst_object_list;
+
 /* A zeroed repository is empty. Freeing its arena frees all of it. */
 typedef struct pst_repository {
     pst_arena arena;
     PST_LIST(const pst_folder *) folders;
     pst_text_list warnings; /* from reading */
+    pst_object_list *index; /* NULL, or the objects by the hash of their names */
+    size_t index_size;
 } pst_repository;
+
+/* Speeds up work on all of a large repository. Nothing may be added to it afterwards. */
+void pst_repository_index(pst_repository *repository);
 
 const char *pst_folder_name(const pst_folder *folder);
 const char *pst_folder_file(const pst_folder *folder);

@@ -1,10 +1,10 @@
 /* job.h - what is to be run, and how. Both structures only borrow. */
 #pragma once
 
+#include "base/shell.h"
 #include "format/service_file.h"
 #include "model/repository.h"
 #include "value/rules.h"
-#include "base/shell.h"
 
 #include <stdatomic.h>
 
@@ -36,7 +36,7 @@ typedef struct {
     const char *instance; /* NULL: every object that has the setting */
     const char *name;
     const char *value;
-    bool *was_applied; /* may be NULL; set when a check or a run gives the value to an object */
+    atomic_bool *was_applied; /* may be NULL; set when a check or a run gives the value to an object */
 } pst_override;
 
 /* The workflow's part of the key under which the job's variables are stored. */

@@ -12,13 +12,13 @@ pst_node *pst_find_node(const pst_nodes *nodes, const char *name)
 /* The columns of a table can differ in case alone, so an exact match comes first. */
 pst_node_port *pst_find_port(const pst_node *node, const char *name)
 {
-    pst_node_port *found = NULL;
     PST_EACH (port, node->ports) {
-        if (!pst_same_name(port->name, name))
-            continue;
-        if (strcmp(port->name, name) == 0)
+        if (port->name[0] == name[0] && strcmp(port->name, name) == 0)
             return port;
-        found = found ? found : port;
     }
-    return found;
+    PST_EACH (port, node->ports) {
+        if (pst_same_name(port->name, name))
+            return port;
+    }
+    return NULL;
 }

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "value/decimal.h"
 
+#include <ctype.h>
+
 static const char *const kind_names[] = {
     [PST_SMALLINT] = "small integer", [PST_INTEGER] = "integer", [PST_BIGINT] = "bigint", [PST_DOUBLE] = "double",
     [PST_DECIMAL] = "decimal",        [PST_DATE] = "date/time",  [PST_STRING] = "string", [PST_BINARY] = "binary",
@@ -27,20 +29,17 @@ const char *pst_kind_name(pst_kind kind)
     return kind_names[kind];
 }
 
-static bool lists_name(const char *names, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *bar = names; bar[1]; bar = strchr(bar + 1, '|')) {
-        if (strncasecmp(bar + 1, name, length) == 0 && bar[1 + length] == '|')
-            return true;
-    }
-    return false;
-}
-
 bool pst_type_from_name(const char *name, int precision, int scale, bool high_precision, pst_type *type)
 {
+    char wanted[32] = "|";
+    size_t length = strlen(name);
+    if (length + sizeof "||" > sizeof wanted || strchr(name, '|'))
+        return false;
+    for (size_t i = 0; i < length; i++)
+        wanted[i + 1] = (char)tolower((unsigned char)name[i]);
+    wanted[length + 1] = '|';
     for (size_t kind = 0; kind < PST_COUNT_OF(type_names); kind++) {
-        if (!lists_name(type_names[kind], name))
+        if (!strstr(type_names[kind], wanted))
             continue;
         *type = (pst_type){.kind = (pst_kind)kind, .precision = precision, .scale = scale};
         if (kind == PST_DECIMAL && (!high_precision || precision > PST_DECIMAL_DIGITS))

@@ -1,7 +1,9 @@
 #include "workflow/check.h"
 
+#include "base/threads.h"
 #include "workflow/expression.h"
 #include "workflow/tasks/task.h"
+#include <pthread.h>
 
 static bool follows_other_work(const pst_activity *activity)
 {
@@ -122,4 +124,41 @@ void pst_entry_check(const pst_repository *repository, const pst_entry *entry, c
     pst_graph graph = {.repository = repository, .options = options, .for_run = for_run, .arena = arena};
     if (pst_graph_build(&graph, &job, findings))
         pst_graph_check(&graph, findings);
+}
+
+typedef struct {
+    const pst_repository *repository;
+    const pst_entries *entries;
+    const pst_options *options;
+    pthread_mutex_t lock; /* of the arena */
+    pst_arena *arena;
+    pst_entry_verdict *verdicts;
+} joint_check;
+
+static void check_one(void *state, size_t position)
+{
+    joint_check *self = state;
+    pst_arena scratch = {0};
+    pst_entry_verdict found = {0};
+    pst_entry_check(self->repository, &self->entries->items[position], self->options, false, &scratch, &found.findings,
+                    &found.warnings);
+    pst_entry_verdict *kept = &self->verdicts[position];
+    pthread_mutex_lock(&self->lock);
+    PST_EACH (finding, found.findings)
+        *PST_APPEND(self->arena, kept->findings) =
+            (pst_finding){finding->status, pst_arena_text(self->arena, finding->message)};
+    PST_EACH (warning, found.warnings)
+        *PST_APPEND(self->arena, kept->warnings) = pst_arena_text(self->arena, *warning);
+    pthread_mutex_unlock(&self->lock);
+    pst_arena_free(&scratch);
+}
+
+const pst_entry_verdict *pst_check_entries(const pst_repository *repository, const pst_entries *entries,
+                                           const pst_options *options, pst_arena *arena)
+{
+    joint_check self = {repository, entries,
+                        options,    PTHREAD_MUTEX_INITIALIZER,
+                        arena,      PST_NEW_ARRAY(arena, pst_entry_verdict, entries->count + 1)};
+    pst_parallel_for(options->threads, entries->count, check_one, &self);
+    return self.verdicts;
 }

@@ -64,7 +64,8 @@ const pst_dialect *pst_dialect_guess(const char *url)
 static bool is_listed(const char *words, pst_string name)
 {
     for (const char *word = words + 1; *word; word = strchr(word, ' ') + 1) {
-        if (strncasecmp(word, name.bytes, name.length) == 0 && word[name.length] == ' ')
+        if (word[0] == toupper((unsigned char)name.bytes[0]) && strncasecmp(word, name.bytes, name.length) == 0 &&
+            word[name.length] == ' ')
             return true;
     }
     return false;

@@ -13,7 +13,7 @@ static void open_url(const char *url)
 {
     bed.rules = (pst_rules){.is_unicode = true, .clock.is_pinned = true};
     pst_date_from_parts(&(pst_date_parts){2024, 3, 15, 10, 20, 30, 0}, &bed.rules.clock.pinned);
-    bed.connection = (pst_connection){"DB", url, "", "", NULL};
+    bed.connection = (pst_connection){.name = "DB", .url = url, .connection_sql = "", .transaction_sql = ""};
     bed.database = bed_connect(PST_DATABASE_WRITE);
     bed.vendor = pst_database_dialect(bed.database)->vendor;
     bed_run("DROP TABLE IF EXISTS t");

@@ -119,7 +119,7 @@ Test(sqlite, foreign_keys_are_enforced_and_a_full_file_is_fatal)
 Test(sqlite, reading_creates_no_file)
 {
     const char *path = pst_arena_format(&bed.arena, "%s.absent", pst_url_rest(bed.connection.url));
-    pst_connection absent = {"X", pst_arena_format(&bed.arena, "sqlite:%s", path), "", "", NULL};
+    pst_connection absent = {.name = "X", .url = pst_arena_format(&bed.arena, "sqlite:%s", path)};
     pst_database *database;
     cr_expect_eq(
         pst_database_open(&(pst_database_spec){&absent, PST_DATABASE_READ, &bed.rules, "/tmp"}, &database, &bed.error),

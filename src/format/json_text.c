@@ -1,0 +1,18 @@
+#include "format/json_text.h"
+
+#include "base/buffer.h"
+#include "base/utf8.h"
+
+json_t *pst_json_text(const char *text)
+{
+    pst_string bytes = pst_string_of(text);
+    pst_buffer valid = {0};
+    pst_buffer_reserve(&valid, 1);
+    for (size_t offset = 0; offset < bytes.length;) {
+        uint32_t character = pst_utf8_decode(bytes, &offset);
+        valid.length += pst_utf8_encode(character, pst_buffer_reserve(&valid, PST_UTF8_MOST_BYTES));
+    }
+    json_t *value = json_stringn(valid.bytes, valid.length);
+    pst_buffer_free(&valid);
+    return value;
+}
