@@ -1,6 +1,6 @@
 /* The preflight's look at tables and SQL. Connections are read-only, and a job's statements are only prepared. */
 #include "connect/database/outline.h"
-#include "connect/database/shape.h"
+#include "connect/database/texts.h"
 #include "migrate/preflight.h"
 
 static void connect_for_reading(void *self, pst_connection *connection)
@@ -15,7 +15,8 @@ static void survey(pst_preflight *self, pst_blueprint *blueprint)
     pst_arena *arena = &self->prober.arena;
     pst_database_works works = pst_list_database_work(blueprint);
     PST_EACH (work, works) {
-        pst_sql_outline outline = pst_sql_outline_of(work->kind == PST_WORK_STATEMENT ? work->text : "", blueprint->arena);
+        pst_sql_outline outline =
+            pst_sql_outline_of(work->kind == PST_WORK_STATEMENT ? work->text : "", blueprint->arena);
         PST_EACH (name, outline.names) {
             bool is_altered = name->role == PST_NAME_CHANGED && outline.effect == PST_EFFECT_DEFINES;
             if (name->role == PST_NAME_CREATED || name->role == PST_NAME_TEMPORARY || is_altered)
@@ -33,11 +34,13 @@ static const char *made_table_of(const pst_preflight *self, const pst_sql_outlin
     return NULL;
 }
 
-static pst_status find_tables(pst_database *database, const pst_sql_outline *outline, pst_arena *arena, pst_error *error)
+static pst_status find_tables(pst_database *database, const pst_sql_outline *outline, pst_arena *arena,
+                              pst_error *error)
 {
     PST_EACH (name, outline->names) {
         pst_column_storage storage;
-        const char *sql = pst_arena_format(arena, "SELECT 1 FROM %.*s WHERE 1 = 0", (int)name->text.length, name->text.bytes);
+        const char *sql =
+            pst_arena_format(arena, "SELECT 1 FROM %.*s WHERE 1 = 0", (int)name->text.length, name->text.bytes);
         if (pst_name_is_table(name))
             PST_TRY(pst_database_probe(database, sql, &storage, error));
     }
@@ -47,10 +50,12 @@ static pst_status find_tables(pst_database *database, const pst_sql_outline *out
 static pst_status find_procedure(pst_preflight *self, const pst_blueprint *blueprint, const pst_database_work *work,
                                  pst_database *database, pst_error *error)
 {
-    static const char standard[] = "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES WHERE LOWER(ROUTINE_NAME) = LOWER(?)";
+    static const char standard[] =
+        "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES WHERE LOWER(ROUTINE_NAME) = LOWER(?)";
     const pst_dialect *dialect = pst_database_dialect(database);
     if (dialect->call_style == PST_CALL_NEVER)
-        return pst_fail(error, PST_INVALID, "%s has no stored procedures, so %s cannot be called", dialect->name, work->text);
+        return pst_fail(error, PST_INVALID, "%s has no stored procedures, so %s cannot be called", dialect->name,
+                        work->text);
     bool is_postgresql = dialect->vendor == PST_VENDOR_POSTGRESQL;
     if (!is_postgresql && dialect->vendor != PST_VENDOR_MYSQL) {
         pst_preflight_warn(self, blueprint, "%s: the procedure %s is not verified", work->instance, work->text);
@@ -58,13 +63,17 @@ static pst_status find_procedure(pst_preflight *self, const pst_blueprint *bluep
     }
     const char *dot = strrchr(work->text, '.');
     const char *name = pst_replace_all(dot ? dot + 1 : work->text, is_postgresql ? "\"" : "`", "", blueprint->arena);
-    const char *sql = is_postgresql ? "SELECT 'x' FROM pg_proc WHERE lower(proname) = lower(CAST(? AS text))" : standard;
+    const char *sql =
+        is_postgresql ? "SELECT 'x' FROM pg_proc WHERE lower(proname) = lower(CAST(? AS text))" : standard;
     pst_text_rows rows;
     PST_TRY(pst_database_ask(database, sql, (const char *[]){name, NULL}, 1, blueprint->arena, &rows, error));
-    return rows.count > 0 ? PST_OK : pst_fail(error, PST_INVALID, "connection %s has no procedure %s", work->connection->name, work->text);
+    return rows.count > 0
+               ? PST_OK
+               : pst_fail(error, PST_INVALID, "connection %s has no procedure %s", work->connection->name, work->text);
 }
 
-static pst_status check_right_to_insert(pst_database *database, const pst_table *table, pst_arena *arena, pst_error *error)
+static pst_status check_right_to_insert(pst_database *database, const pst_table *table, pst_arena *arena,
+                                        pst_error *error)
 {
     const pst_dialect *dialect = pst_database_dialect(database);
     if (dialect->vendor != PST_VENDOR_POSTGRESQL)
@@ -77,7 +86,8 @@ static pst_status check_right_to_insert(pst_database *database, const pst_table 
                              "SELECT 'x' FROM (SELECT CAST(? AS text) AS t) n WHERE has_table_privilege(t, 'DELETE')"
                              " OR has_any_column_privilege(t, 'INSERT, UPDATE')",
                              values, 1, arena, &rows, error));
-    return rows.count > 0 ? PST_OK : pst_fail(error, PST_INVALID, "the connection's user may not write %s", table->name);
+    return rows.count > 0 ? PST_OK
+                          : pst_fail(error, PST_INVALID, "the connection's user may not write %s", table->name);
 }
 
 static pst_status prepare(pst_database *database, const pst_database_work *work, const pst_sql_outline *outline,
@@ -110,7 +120,8 @@ static pst_status verify(void *state, pst_blueprint *blueprint, const pst_databa
 {
     pst_preflight *self = state;
     if (!database || work->kind == PST_WORK_FROM_ROWS) {
-        pst_preflight_warn(self, blueprint, "%s: its SQL is not verified, since it depends on the rows", work->instance);
+        pst_preflight_warn(self, blueprint, "%s: its SQL is not verified, since it depends on the rows",
+                           work->instance);
         return PST_OK;
     }
     if (work->kind == PST_WORK_PROCEDURE)
@@ -127,10 +138,12 @@ static pst_status verify(void *state, pst_blueprint *blueprint, const pst_databa
     else if (outline.truncates)
         status = find_tables(database, &outline, blueprint->arena, error);
     else if (outline.effect != PST_EFFECT_CONTROLS)
-        pst_preflight_warn(self, blueprint, "%s: the statement [%s] cannot be verified without running it", work->instance, sql);
+        pst_preflight_warn(self, blueprint, "%s: the statement [%s] cannot be verified without running it",
+                           work->instance, sql);
     const char *made = status == PST_OK ? NULL : made_table_of(self, &outline);
     if (made)
-        pst_preflight_warn(self, blueprint, "%s: what it does with %s is not verified, since a job makes or alters that table",
+        pst_preflight_warn(self, blueprint,
+                           "%s: what it does with %s is not verified, since a job makes or alters that table",
                            work->instance, made);
     return made ? PST_OK : status;
 }
@@ -140,5 +153,6 @@ void pst_preflight_databases(pst_preflight *preflight, pst_blueprint *blueprint)
     if (preflight->is_surveying)
         survey(preflight, blueprint);
     else
-        pst_probe_database_work(&preflight->prober, blueprint, &(pst_work_judge){preflight, connect_for_reading, verify});
+        pst_probe_database_work(&preflight->prober, blueprint,
+                                &(pst_work_judge){preflight, connect_for_reading, verify});
 }

@@ -10,12 +10,12 @@
 
 typedef struct {
     const char *name;
-    const char *url;                /* sqlite:PATH, postgresql://... or odbc:CONNECTION-STRING */
-    const char *connection_sql;     /* run once after connecting; may be empty */
-    const char *transaction_sql;    /* run at the start of each transaction; may be empty */
-    const pst_code_page *code_page; /* of the database, for validation alone; may be NULL */
-    bool is_read_only;              /* the database itself is told to refuse every change */
-    bool may_create;                /* a SQLite file, even for reading */
+    const char *url;                 /* sqlite:PATH, postgresql://... or odbc:CONNECTION-STRING */
+    const char *connection_sql;      /* run once after connecting; may be empty */
+    const char *transaction_sql;     /* run at the start of each transaction; may be empty */
+    const pst_code_page *code_page;  /* of the database, for validation alone; may be NULL */
+    bool is_read_only;               /* the database itself is told to refuse every change */
+    bool may_create;                 /* a SQLite file, even for reading; a read-only one is only taken for empty */
     const struct pst_shadow *shadow; /* takes all that would be changed; may be NULL */
 } pst_connection;
 

@@ -344,6 +344,37 @@ def test_sql_that_sqlite_cannot_run_needs_a_named_connection(tables, store, work
     assert tables.select("") == ["2,two"]
 
 
+@only_on("postgresql")
+def test_a_copy_on_postgresql_keeps_counters_formulas_checks_and_types(tables, database, store, work):
+    database.execute("CREATE TYPE mood AS ENUM ('a', 'b'); CREATE TABLE \"Rich\" (n serial PRIMARY KEY, id integer "
+                     "CHECK (id > 0), twice integer GENERATED ALWAYS AS (2 * id) STORED, m mood DEFAULT 'b');"
+                     "INSERT INTO \"Rich\" (id) VALUES (5)")
+    work.put("penstock.yaml", f"shadow: {{connections: {{'*': '{store.url}'}}}}")
+    tables.run(loading(fields="id integer"), src="6,a\n-1,b\n", sets=['Target Table Name="Rich"'])
+    assert store.rows('SELECT n > 1, id, twice, m FROM "Rich" ORDER BY n') == [("f", "5", "10", "b"),
+                                                                               ("t", "6", "12", "b")]
+
+
+@only_on("sqlite", "postgresql")
+def test_a_shadow_run_resumes_from_its_own_checkpoints(tables):
+    export = Export()
+    source = export.filter("FIL", export.source("src", FIELDS), "IIF(id = $$STOP, ABORT('stop'), 1)")
+    export.parameter("$$STOP integer", "5")
+    table(export, "items", source)
+    sets = ["Recovery Strategy=Resume from last checkpoint", "Commit Interval=1"]
+    tables.run(export, sets=sets, src="3,c\n4,d\n5,e\n", code=1)
+    assert "stop" in tables.run(export, "--recover", sets=sets, code=1)
+    assert tables.report["sessions"][0]["rows_rejected"] == 0
+    assert sorted(tables.select("")) == ["1,one", "2,two", "3,c", "4,d"]
+
+
+def test_a_sqlite_file_that_the_job_would_make_is_not_made(shadow):
+    flag = f"--connection=*=sqlite:{shadow.outside}/new.db"
+    shadow.run(loading(), flag, sets=["items.Pre SQL=CREATE TABLE items (id, name)"], src="1,a\n")
+    shadow.run(selecting(""), flag)
+    assert shadow.text("TgtFiles/out.out") == "1,a\n"
+
+
 @on_sqlite
 def test_a_ledger_of_a_later_format_is_refused(tables):
     (tables.folder / "Databases").mkdir(parents=True)

@@ -37,20 +37,20 @@ typedef struct {
     const char *name;
     const char *alias; /* may be NULL */
     bool is_in_from;
-} pst_sql_name;
+} pst_outlined_name;
 
 typedef struct {
     const char *sql;
     pst_sql_effect effect;
-    const char *objection;        /* with PST_EFFECT_UNKNOWN: why, as a clause that starts with "it" */
-    PST_LIST(pst_sql_name) names; /* in the order of the text */
+    const char *objection;             /* with PST_EFFECT_UNKNOWN: why, as a clause that starts with "it" */
+    PST_LIST(pst_outlined_name) names; /* in the order of the text */
     bool truncates;
     bool has_database_link;
 } pst_sql_outline;
 
 pst_sql_outline pst_sql_outline_of(const char *sql, pst_arena *arena);
 
-static inline bool pst_name_is_table(const pst_sql_name *name)
+static inline bool pst_name_is_table(const pst_outlined_name *name)
 {
     return name->role <= PST_NAME_TEMPORARY;
 }

@@ -45,10 +45,10 @@ static const char *unquoted(pst_sql_token token, pst_arena *arena)
 }
 
 /* Stops at the last part. DATABASE..TABLE has an empty owner. */
-static pst_sql_name read_name(scan *self)
+static pst_outlined_name read_name(scan *self)
 {
     pst_sql_token part = ahead(self, 0);
-    pst_sql_name name = {
+    pst_outlined_name name = {
         .text = part.text, .last_two = part.text, .catalog = "", .owner = "", .name = unquoted(part, self->arena)};
     while (pst_sql_is(ahead(self, 1), ".")) {
         bool skips_owner = pst_sql_is(ahead(self, 2), ".");
@@ -68,9 +68,10 @@ static pst_sql_name read_name(scan *self)
 
 static void take_name(scan *self)
 {
-    pst_sql_name name = read_name(self);
+    pst_outlined_name name = read_name(self);
     pst_sql_token next = ahead(self, 1);
-    bool is_call = pst_sql_is(next, "(") && !(self->expects_table && (self->role != PST_NAME_READ || !self->level->is_in_list));
+    bool is_call =
+        pst_sql_is(next, "(") && !(self->expects_table && (self->role != PST_NAME_READ || !self->level->is_in_list));
     bool is_table = self->expects_table && !is_call;
     self->expects_table = false;
     if (!is_table && !is_call && !*name.catalog)
@@ -198,7 +199,7 @@ static void follow_aliases(pst_sql_outline *outline)
 
 static void notice_whole_deletion(pst_sql_outline *outline, const pst_sql_tokens *tokens)
 {
-    pst_sql_name *table = outline->names.items;
+    pst_outlined_name *table = outline->names.items;
     if (pst_sql_is(pst_token_at(tokens, 0), "DELETE") && outline->names.count == 1 &&
         pst_sql_is_empty(table->text.bytes + table->text.length))
         table->role = PST_NAME_EMPTIED;
@@ -210,10 +211,12 @@ void pst_outline_find_names(pst_sql_outline *outline, const pst_sql_tokens *toke
     scan self = {.outline = outline, .tokens = tokens, .arena = arena, .level = &top};
     for (; self.position < tokens->count; self.position++) {
         pst_sql_token token = ahead(&self, 0);
-        if (self.expects_table && pst_token_is_among(token, fillers))
+        /* An owner may have any name. */
+        bool is_owner = is_name(token) && pst_sql_is(ahead(&self, 1), ".");
+        if (!is_owner && self.expects_table && pst_token_is_among(token, fillers))
             continue;
-        if (!take_sign(&self, token) && !take_row_verb(&self, token) && !take_definition_word(&self, token) &&
-            !take_query_word(&self, token))
+        if (is_owner || (!take_sign(&self, token) && !take_row_verb(&self, token) &&
+                         !take_definition_word(&self, token) && !take_query_word(&self, token)))
             take_name(&self);
     }
     if (pst_token_is_among(pst_token_at(tokens, 0), " UPDATE DELETE "))

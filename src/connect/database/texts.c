@@ -58,6 +58,24 @@ pst_status pst_database_texts(pst_database *database, const char *sql, size_t co
     return pst_cursor_texts(cursor, column_count, arena, rows, error);
 }
 
+pst_status pst_database_ask(pst_database *database, const char *sql, const char *const *values, size_t column_count,
+                            pst_arena *arena, pst_text_rows *rows, pst_error *error)
+{
+    *rows = (pst_text_rows){0};
+    PST_LIST(pst_vector) markers = {0};
+    for (; *values; values++) {
+        pst_vector marker = pst_vector_new(arena, PST_STRING, 1);
+        pst_vector_set(marker, PST_STRING, 0, (pst_value){.string = pst_string_of(*values)});
+        *PST_APPEND(arena, markers) = marker;
+    }
+    const pst_type *types = pst_text_types(column_count + markers.count, arena);
+    pst_statement *statement;
+    pst_cursor *cursor;
+    PST_TRY(pst_database_prepare(database, sql, types, markers.count, &statement, error));
+    PST_TRY(pst_statement_query(statement, markers.items, 0, types, column_count, &cursor, error));
+    return pst_cursor_texts(cursor, column_count, arena, rows, error);
+}
+
 pst_status pst_database_count(pst_database *database, const char *sql, uint64_t *count, pst_error *error)
 {
     pst_arena arena = {0};

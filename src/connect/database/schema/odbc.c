@@ -91,7 +91,7 @@ static pst_status read_columns(const pst_schema_reading *reading, pst_schema_tab
     PST_EACH (item, rows) {
         const char **row = *item;
         /* The name is taken for a pattern. */
-        if (strcmp(row[TABLE_NAME], table->name) != 0)
+        if (reading->only ? !pst_same_name(row[TABLE_NAME], table->name) : strcmp(row[TABLE_NAME], table->name) != 0)
             continue;
         const char *standard = standard_type(row, reading->arena);
         pst_schema_column *column = pst_schema_add_column(table, row[COLUMN_NAME], standard, reading->arena);
@@ -252,20 +252,27 @@ static pst_status find_home(const pst_schema_reading *reading, pst_error *error)
     return PST_OK;
 }
 
-pst_status pst_schema_read_odbc(const pst_schema_reading *reading, pst_error *error)
+static pst_status read_table(const pst_schema_reading *reading, const char *name, pst_error *error)
 {
     pst_vendor vendor = reading->schema->dialect->vendor;
-    pst_text_rows rows;
+    pst_schema_table *table = pst_schema_add_table(reading, reading->schema->home, name);
+    table->row_id = vendor == PST_VENDOR_ORACLE ? "ROWID" : "";
+    PST_TRY(read_columns(reading, table, error));
+    if (vendor == PST_VENDOR_MYSQL)
+        PST_TRY(refine_for_mysql(reading, table, error));
+    PST_TRY(read_indexes(reading, table, error));
+    PST_TRY(read_foreign_keys(reading, table, error));
+    return PST_OK;
+}
+
+pst_status pst_schema_read_odbc(const pst_schema_reading *reading, pst_error *error)
+{
     PST_TRY(find_home(reading, error));
+    if (reading->only)
+        return read_table(reading, reading->only, error);
+    pst_text_rows rows;
     PST_TRY(inquire(reading, PST_INQUIRE_TABLES, "%", &rows, error));
-    PST_EACH (row, rows) {
-        pst_schema_table *table = pst_schema_add_table(reading, reading->schema->home, (*row)[TABLE_NAME]);
-        table->row_id = vendor == PST_VENDOR_ORACLE ? "ROWID" : "";
-        PST_TRY(read_columns(reading, table, error));
-        if (vendor == PST_VENDOR_MYSQL)
-            PST_TRY(refine_for_mysql(reading, table, error));
-        PST_TRY(read_indexes(reading, table, error));
-        PST_TRY(read_foreign_keys(reading, table, error));
-    }
+    PST_EACH (row, rows)
+        PST_TRY(read_table(reading, (*row)[TABLE_NAME], error));
     return PST_OK;
 }

@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
+#define ANY_TABLE "c.relkind IN ('r', 'p')"
 #define TABLES                                                                                                         \
-    "(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind IN ('r', 'p')"        \
+    "(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE " ANY_TABLE                     \
     " AND n.nspname !~ '^(pg_|information_schema$)' AND NOT EXISTS (SELECT 1 FROM pg_depend WHERE classid ="           \
     " 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'))"
 #define NAMES(table, numbers)                                                                                          \
@@ -196,6 +197,17 @@ static void take_need(const catalog *self, pst_schema_table *table, const char *
     *PST_APPEND(self->arena, table->needs) = (pst_schema_need){row[1], row[2], row[3], row[4]};
 }
 
+static const char *narrowed(const pst_schema_reading *reading, const char *sql)
+{
+    if (!reading->only)
+        return sql;
+    const pst_schema *schema = reading->schema;
+    const char *condition = pst_arena_format(reading->arena, "c.relname = %s AND n.nspname = %s",
+                                             pst_sql_literal(schema->dialect, reading->only, reading->arena),
+                                             pst_sql_literal(schema->dialect, schema->home, reading->arena));
+    return pst_replace_all(sql, ANY_TABLE, condition, reading->arena);
+}
+
 static pst_status read_tables(const pst_schema_reading *reading, pst_error *error)
 {
     static const struct {
@@ -209,7 +221,7 @@ static pst_status read_tables(const pst_schema_reading *reading, pst_error *erro
     pst_arena *arena = reading->arena;
     catalog self = {.arena = arena};
     pst_text_rows rows;
-    PST_TRY(pst_database_texts(reading->database, tables_sql, 5, arena, &rows, error));
+    PST_TRY(pst_database_texts(reading->database, narrowed(reading, tables_sql), 5, arena, &rows, error));
     PST_EACH (row, rows) {
         pst_schema_table *table = pst_schema_add_table(reading, (*row)[1], (*row)[2]);
         table->partition_key = (*row)[3];
@@ -218,7 +230,8 @@ static pst_status read_tables(const pst_schema_reading *reading, pst_error *erro
         *PST_APPEND(arena, self.tables) = (numbered_table){strtoul((*row)[0], NULL, 10), table};
     }
     for (size_t i = 0; i < PST_COUNT_OF(parts) && self.tables.count > 0; i++) {
-        PST_TRY(pst_database_texts(reading->database, parts[i].sql, parts[i].column_count, arena, &rows, error));
+        PST_TRY(pst_database_texts(reading->database, narrowed(reading, parts[i].sql), parts[i].column_count, arena,
+                                   &rows, error));
         PST_EACH (row, rows) {
             pst_schema_table *table = table_numbered(&self, (*row)[0]);
             if (table)

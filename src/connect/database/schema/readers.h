@@ -8,6 +8,7 @@ typedef struct {
     pst_database *database;
     pst_schema *schema;
     pst_arena *arena;
+    const char *only; /* the one table or view of the home to read, or NULL */
 } pst_schema_reading;
 
 PST_MUST_USE pst_status pst_schema_read_sqlite(const pst_schema_reading *reading, pst_error *error);

@@ -116,12 +116,25 @@ pst_status pst_schema_read(pst_database *database, const char *home, pst_arena *
                            pst_error *error)
 {
     *schema = (pst_schema){.dialect = pst_database_dialect(database), .home = home};
-    pst_schema_reading reading = {database, schema, arena};
+    pst_schema_reading reading = {database, schema, arena, NULL};
     if (schema->dialect->vendor == PST_VENDOR_SQLITE)
         return pst_schema_read_sqlite(&reading, error);
     if (schema->dialect->vendor == PST_VENDOR_POSTGRESQL)
         return pst_schema_read_postgresql(&reading, error);
     return pst_schema_read_odbc(&reading, error);
+}
+
+pst_status pst_schema_read_table(pst_database *database, const char *owner, const char *name, pst_arena *arena,
+                                 pst_schema_table **table, pst_error *error)
+{
+    pst_schema schema = {.dialect = pst_database_dialect(database), .home = owner};
+    pst_schema_reading reading = {database, &schema, arena, name};
+    PST_TRY(schema.dialect->vendor == PST_VENDOR_POSTGRESQL ? pst_schema_read_postgresql(&reading, error)
+                                                            : pst_schema_read_odbc(&reading, error));
+    *table = pst_schema_find_table(&schema, NULL, name);
+    return *table && (*table)->columns.count > 0
+               ? PST_OK
+               : pst_fail(error, PST_FAILED, "the database's catalog shows no columns of %s", name);
 }
 
 pst_schema_table *pst_schema_find_table(const pst_schema *schema, const char *schema_name, const char *name)

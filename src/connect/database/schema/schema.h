@@ -114,6 +114,10 @@ typedef struct {
 PST_MUST_USE pst_status pst_schema_read(pst_database *database, const char *home, pst_arena *arena, pst_schema *schema,
                                         pst_error *error);
 
+/* One table or view of a server, which fails if the catalog does not show it. */
+PST_MUST_USE pst_status pst_schema_read_table(pst_database *database, const char *owner, const char *name,
+                                              pst_arena *arena, pst_schema_table **table, pst_error *error);
+
 /* An exact name wins over one in another case. NULL when there is none. schema_name is NULL for any. */
 pst_schema_table *pst_schema_find_table(const pst_schema *schema, const char *schema_name, const char *name);
 pst_schema_column *pst_schema_find_column(const pst_schema_table *table, const char *name);

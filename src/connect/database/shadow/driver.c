@@ -54,6 +54,7 @@ static pst_status open_database(pst_database *database, pst_error *error)
     self->real_connection = *database->spec.connection;
     self->real_connection.shadow = NULL;
     self->real_connection.is_read_only = true;
+    self->real_connection.may_create = true;
     pst_text_list environment = divide_environment(self);
     pst_database_spec spec = database->spec;
     spec.connection = &self->real_connection;
@@ -66,7 +67,8 @@ static pst_status open_database(pst_database *database, pst_error *error)
         PST_TRY(pst_ledger_read(&self->tried_ledger, self->shadow->tried->folder, &database->arena, error));
     PST_TRY(pst_choose_store(self, error));
     for (size_t i = 0; i < environment.count && !self->shadow->tried; i++)
-        PST_TRY(pst_in_context(pst_database_execute(database, environment.items[i], NULL, error), error, "environment SQL"));
+        PST_TRY(pst_in_context(pst_database_execute(database, environment.items[i], NULL, error), error,
+                               "environment SQL"));
     return PST_OK;
 }
 
@@ -136,8 +138,9 @@ static pst_status start_text(routed_cursor *cursor, pst_error *error)
         PST_TRY(pst_database_execute(route.database, route.sql, NULL, error));
         return identify(self, error);
     }
-    return with_fault_of(route.database, base->database,
-                         pst_database_query(route.database, route.sql, base->types, base->type_count, &cursor->inner, error));
+    return with_fault_of(
+        route.database, base->database,
+        pst_database_query(route.database, route.sql, base->types, base->type_count, &cursor->inner, error));
 }
 
 static pst_status start_prepared(routed_cursor *cursor, routed_statement *statement, const pst_vector *columns,
@@ -147,8 +150,9 @@ static pst_status start_prepared(routed_cursor *cursor, routed_statement *statem
     PST_TRY(bring_up_to_date(statement, error));
     if (!statement->inner)
         return PST_OK;
-    return with_fault_of(statement->inner->database, base->database,
-                         pst_statement_query(statement->inner, columns, row, base->types, base->type_count, &cursor->inner, error));
+    return with_fault_of(
+        statement->inner->database, base->database,
+        pst_statement_query(statement->inner, columns, row, base->types, base->type_count, &cursor->inner, error));
 }
 
 static pst_status start(pst_cursor *base, pst_statement *statement, const pst_vector *columns, size_t row,
@@ -170,7 +174,8 @@ static pst_status next(pst_cursor *base, const pst_cell **cells, pst_error *erro
     inner->database->fault = PST_FAULT_FATAL;
     pst_status status = inner->database->driver->next(inner, cells, error);
     base->affected = inner->affected;
-    return with_fault_of(inner->database, base->database, pst_database_explain(inner->database, status, inner->sql, error));
+    return with_fault_of(inner->database, base->database,
+                         pst_database_explain(inner->database, status, inner->sql, error));
 }
 
 static void finish(pst_cursor *base)

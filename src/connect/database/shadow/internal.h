@@ -4,8 +4,9 @@
 #include "base/file.h"
 #include "connect/database/driver.h"
 #include "connect/database/outline.h"
+#include "connect/database/schema/ddl.h"
 #include "connect/database/shadow/shadow.h"
-#include "connect/database/shape.h"
+#include "connect/database/texts.h"
 
 typedef enum {
     PST_KEPT_COPY,   /* the job has changed it, so it stands for the real table from now on */
@@ -78,8 +79,8 @@ const pst_kept_table *pst_ledger_find(const pst_ledger *ledger, const char *serv
 /* real.c */
 PST_MUST_USE pst_status pst_identify_server(pst_database *database, pst_arena *arena, const char *facts[3],
                                             pst_error *error);
-PST_MUST_USE pst_status pst_find_real_table(pst_shadowed *self, const pst_sql_name *name, const pst_real_table **table,
-                                            pst_error *error);
+PST_MUST_USE pst_status pst_find_real_table(pst_shadowed *self, const pst_outlined_name *name,
+                                            const pst_real_table **table, pst_error *error);
 /* The bodies of the user's functions of that name, where the vendor shows them. */
 PST_MUST_USE pst_status pst_find_function_bodies(pst_shadowed *self, const char *name, const pst_text_list **bodies,
                                                  pst_error *error);
@@ -96,7 +97,19 @@ static inline bool pst_store_is_named(const pst_shadowed *self)
 PST_MUST_USE pst_status pst_keep_table(pst_shadowed *self, const pst_real_table *table, pst_name_role role,
                                        const char *view, pst_arena *arena, const char **name, pst_error *error);
 
-/* copy.c. Both names are SQL. */
+/* likeness.c: the statements that make a table in the store like the real one. name is exact, and not SQL. */
+typedef struct {
+    pst_ddl before; /* the rows */
+    pst_ddl after;
+    pst_text_list columns; /* those that take values */
+    PST_LIST(pst_type) types;
+} pst_likeness;
+
+PST_MUST_USE pst_status pst_describe_likeness(pst_database *real, const pst_real_table *table,
+                                              const pst_dialect *dialect, const char *name, pst_arena *arena,
+                                              pst_likeness *likeness, pst_error *error);
+
+/* copy.c */
 PST_MUST_USE pst_status pst_copy_table(pst_database *real, const pst_real_table *table, pst_database *store,
                                        const char *name, bool has_rows, pst_error *error);
 

@@ -105,8 +105,9 @@ static pst_status ask_sqlite(pst_shadowed *self, pst_real_table *table, pst_erro
     if (!table->exists)
         return PST_OK;
     table->name = rows.items[0][1];
-    const char *sql = pst_arena_format(arena, "SELECT type, sql FROM \"%s\".sqlite_master WHERE tbl_name = ? COLLATE NOCASE",
-                                       pst_replace_all(table->owner, "\"", "\"\"", arena));
+    const char *sql =
+        pst_arena_format(arena, "SELECT type, sql FROM \"%s\".sqlite_master WHERE tbl_name = ? COLLATE NOCASE",
+                         pst_replace_all(table->owner, "\"", "\"\"", arena));
     PST_TRY(pst_database_ask(self->real, sql, (const char *[]){table->name, NULL}, 2, arena, &rows, error));
     PST_EACH (row, rows) {
         if (strcmp((*row)[0], "view") == 0)
@@ -116,7 +117,8 @@ static pst_status ask_sqlite(pst_shadowed *self, pst_real_table *table, pst_erro
     return PST_OK;
 }
 
-static pst_status ask_postgresql(pst_shadowed *self, const pst_sql_name *name, pst_real_table *table, pst_error *error)
+static pst_status ask_postgresql(pst_shadowed *self, const pst_outlined_name *name, pst_real_table *table,
+                                 pst_error *error)
 {
     pst_arena *arena = &self->base.arena;
     const char *text = pst_arena_text_of_length(arena, name->last_two.bytes, name->last_two.length);
@@ -157,7 +159,7 @@ static pst_status ask_other(pst_shadowed *self, pst_real_table *table, pst_error
     return PST_OK;
 }
 
-pst_status pst_find_real_table(pst_shadowed *self, const pst_sql_name *name, const pst_real_table **table,
+pst_status pst_find_real_table(pst_shadowed *self, const pst_outlined_name *name, const pst_real_table **table,
                                pst_error *error)
 {
     PST_EACH (known, self->known_tables) {
@@ -186,7 +188,8 @@ pst_status pst_find_real_table(pst_shadowed *self, const pst_sql_name *name, con
     return PST_OK;
 }
 
-pst_status pst_find_function_bodies(pst_shadowed *self, const char *name, const pst_text_list **bodies, pst_error *error)
+pst_status pst_find_function_bodies(pst_shadowed *self, const char *name, const pst_text_list **bodies,
+                                    pst_error *error)
 {
     PST_EACH (known, self->known_functions) {
         *bodies = &(*known)->bodies;

@@ -8,7 +8,8 @@ enum {
 static pst_status refuse(const char *sql, const char *reason, pst_error *error)
 {
     const int shown_bytes = 300;
-    return pst_fail(error, PST_UNSUPPORTED, "--shadow cannot isolate the statement [%.*s]: %s", shown_bytes, sql, reason);
+    return pst_fail(error, PST_UNSUPPORTED, "--shadow cannot isolate the statement [%.*s]: %s", shown_bytes, sql,
+                    reason);
 }
 
 static pst_status admit(const pst_sql_outline *outline, pst_error *error)
@@ -40,7 +41,7 @@ static reading inside(const reading *outer, const char *sql)
                      outer->depth + 1};
 }
 
-static bool is_temporary(const pst_shadowed *self, const pst_sql_name *name)
+static bool is_temporary(const pst_shadowed *self, const pst_outlined_name *name)
 {
     return pst_is_one_of(name->name, self->temporary_tables.items, self->temporary_tables.count);
 }
@@ -54,7 +55,7 @@ static bool has_copy(const pst_shadowed *self, const pst_real_table *table)
 
 static pst_status find_copies(const reading *self, bool *reads_copy, pst_error *error);
 
-static pst_status look_into_function(const reading *self, const pst_sql_name *function, pst_error *error)
+static pst_status look_into_function(const reading *self, const pst_outlined_name *function, pst_error *error)
 {
     pst_shadowed *shadowed = self->shadowed;
     const pst_text_list *bodies;
@@ -64,7 +65,8 @@ static pst_status look_into_function(const reading *self, const pst_sql_name *fu
         bool reads_copy = false;
         /* SELECT INTO only sets a variable there. */
         PST_EACH (name, inner.outline.names) {
-            if (name->role == PST_NAME_CREATED || (name->role == PST_NAME_CALLED && pst_same_name(name->name, function->name)))
+            if (name->role == PST_NAME_CREATED ||
+                (name->role == PST_NAME_CALLED && pst_same_name(name->name, function->name)))
                 name->role = PST_NAME_COLUMN;
         }
         const char *fault = pst_routine_may_write(*body) ? "may change data" : NULL;
@@ -72,7 +74,8 @@ static pst_status look_into_function(const reading *self, const pst_sql_name *fu
             PST_TRY(find_copies(&inner, &reads_copy, error));
         fault = reads_copy ? "would read the real table where the shadow has a copy" : fault;
         if (fault)
-            return refuse(self->statement, pst_arena_format(self->arena, "the function %s %s", function->name, fault), error);
+            return refuse(self->statement, pst_arena_format(self->arena, "the function %s %s", function->name, fault),
+                          error);
     }
     return PST_OK;
 }
@@ -104,7 +107,7 @@ static pst_status find_copies(const reading *self, bool *reads_copy, pst_error *
 
 static pst_status rewrite(const reading *self, const char **sql, pst_error *error);
 
-static pst_status place_table(const reading *self, const pst_sql_name *name, const char **placed, pst_error *error)
+static pst_status place_table(const reading *self, const pst_outlined_name *name, const char **placed, pst_error *error)
 {
     pst_shadowed *shadowed = self->shadowed;
     const pst_real_table *table;
@@ -127,19 +130,21 @@ static pst_status place_table(const reading *self, const pst_sql_name *name, con
 }
 
 /* No name keeps its owner, which on a named connection could lead back to the real table. */
-static pst_status new_text(const reading *self, const pst_sql_name *name, const char **text, pst_error *error)
+static pst_status new_text(const reading *self, const pst_outlined_name *name, const char **text, pst_error *error)
 {
     pst_shadowed *shadowed = self->shadowed;
-    pst_buffer bare = {0};
-    pst_dialect_add_name(shadowed->store->dialect, name->name, &bare);
-    const char *own = pst_buffer_finish(&bare, self->arena);
+    bool is_quoted = strchr("\"]`", name->text.bytes[name->text.length - 1]) != NULL;
+    const char *own = is_quoted ? pst_sql_name(shadowed->store->dialect, name->name, self->arena) : name->name;
     *text = *name->owner || *name->catalog ? own : NULL;
     if (name->role == PST_NAME_COLUMN)
         *text = pst_arena_text_of_length(self->arena, name->last_two.bytes, name->last_two.length);
     if (name->role == PST_NAME_CALLED && *text)
-        return refuse(self->statement, pst_arena_format(self->arena, "it would call %s.%s among the copies", name->owner, name->name), error);
+        return refuse(self->statement,
+                      pst_arena_format(self->arena, "it would call %s.%s among the copies", name->owner, name->name),
+                      error);
     if (name->role == PST_NAME_TEMPORARY && !is_temporary(shadowed, name))
-        *PST_APPEND(&shadowed->base.arena, shadowed->temporary_tables) = pst_arena_text(&shadowed->base.arena, name->name);
+        *PST_APPEND(&shadowed->base.arena, shadowed->temporary_tables) =
+            pst_arena_text(&shadowed->base.arena, name->name);
     if (!pst_name_is_table(name) || is_temporary(shadowed, name))
         return PST_OK;
     PST_TRY(place_table(self, name, text, error));
@@ -152,6 +157,11 @@ static pst_status rewrite(const reading *self, const char **sql, pst_error *erro
 {
     if (self->outline.has_database_link)
         return refuse(self->statement, "it uses a database link", error);
+    /* MySQL reads these otherwise than the outline does, so a table could keep its owner unseen. */
+    const char *own = self->outline.sql;
+    if (self->shadowed->store->dialect->vendor == PST_VENDOR_MYSQL &&
+        (strstr(own, "\\'") || strstr(own, "\\\"") || strstr(own, "/*!") || strstr(own, "/*M!") || strstr(own, "# ")))
+        return refuse(self->statement, "a backslash or a comment in it may hide a table", error);
     bool becomes_delete = self->outline.truncates && self->outline.names.count == 1 &&
                           self->shadowed->store->dialect->vendor == PST_VENDOR_SQLITE;
     pst_buffer result = {0};
@@ -162,7 +172,8 @@ static pst_status rewrite(const reading *self, const char **sql, pst_error *erro
         if (status == PST_OK)
             status = new_text(self, name, &text, error);
         pst_string replacement = text ? pst_string_of(text) : name->text;
-        pst_string before = becomes_delete ? pst_string_of("DELETE FROM ") : (pst_string){rest, (size_t)(name->text.bytes - rest)};
+        pst_string before =
+            becomes_delete ? pst_string_of("DELETE FROM ") : (pst_string){rest, (size_t)(name->text.bytes - rest)};
         pst_buffer_add(&result, before.bytes, before.length);
         pst_buffer_add(&result, replacement.bytes, replacement.length);
         rest = becomes_delete ? "" : name->text.bytes + name->text.length;

@@ -32,9 +32,10 @@ pst_status pst_choose_store(pst_shadowed *self, pst_error *error)
     const pst_kept_table *earlier = pst_ledger_find(&self->tried_ledger, self->server, NULL);
     earlier = earlier ? earlier : pst_ledger_find(&self->ledger, self->server, NULL);
     if (earlier && named && earlier->store[0] != '@')
-        return pst_fail(error, PST_INVALID,
-                        "the copies of connection %s are in %s already; use an empty shadow folder to keep them elsewhere",
-                        own_name, earlier->store);
+        return pst_fail(
+            error, PST_INVALID,
+            "the copies of connection %s are in %s already; use an empty shadow folder to keep them elsewhere",
+            own_name, earlier->store);
     self->store_name = named ? pst_arena_format(arena, "@%s", named->name) : new_file_name(self, arena);
     self->store_name = earlier ? earlier->store : self->store_name;
     if (pst_store_is_named(self)) {
@@ -110,9 +111,7 @@ static const char *new_table_name(const pst_shadowed *self, const pst_real_table
 
 static const char *as_sql(const pst_shadowed *self, const char *name, pst_arena *arena)
 {
-    pst_buffer sql = {0};
-    pst_dialect_add_name(self->store->dialect, name, &sql);
-    return pst_buffer_finish(&sql, arena);
+    return pst_sql_name(self->store->dialect, name, arena);
 }
 
 static bool is_in_store(pst_database *store, const char *name, pst_arena *arena)
@@ -174,7 +173,7 @@ static pst_status bring(delivery *self, const pst_kept_table *earlier, pst_kept_
     bool has_rows = !shadowed->shadow->tried && (self->role != PST_NAME_EMPTIED || shadowed->base.is_in_transaction);
     if (!self->table->exists)
         return PST_OK;
-    return pst_in_context(pst_copy_table(shadowed->real, self->table, self->store, name, has_rows, error), error,
+    return pst_in_context(pst_copy_table(shadowed->real, self->table, self->store, entry.name, has_rows, error), error,
                           "copying %s", self->table->written);
 }
 

@@ -12,7 +12,7 @@ function lengthOf(span) {
 // The heading of a column of bars, and a function that gives a span its place there.
 function timeScale(spans) {
   const first = Math.min(...spans.map(span => moment(span.start)));
-  const length = Math.max(1000, ...spans.map(span => endOf(span) - first));
+  const length = Math.max(4000, ...spans.map(span => endOf(span) - first));
   const [from, to] = length < 6 * 3600e3 ? [11, 19] : [5, 16];
   const label = part => element('span', {}, new Date(first + part * length).toISOString().slice(from, to).replace('T', ' '));
   const percent = time => `${99 * time / length}%`;
