@@ -9,8 +9,8 @@
     " AND n.nspname !~ '^(pg_|information_schema$)' AND NOT EXISTS (SELECT 1 FROM pg_depend WHERE classid ="           \
     " 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'))"
 #define NAMES(table, numbers)                                                                                          \
-    "(SELECT string_agg(a.attname, chr(1) ORDER BY k.n) FROM unnest(" numbers ") WITH ORDINALITY k(attnum, n)"         \
-    " JOIN pg_attribute a ON a.attrelid = " table " AND a.attnum = k.attnum)"
+    "(SELECT string_agg(a.attname, chr(1) ORDER BY u.n) FROM unnest(" numbers ") WITH ORDINALITY u(attnum, n)"         \
+    " JOIN pg_attribute a ON a.attrelid = " table " AND a.attnum = u.attnum)"
 
 typedef struct {
     unsigned long oid;

@@ -2,10 +2,12 @@
 
 const MARGIN = 10;
 const MOST_LETTERS = 30;
-const SMALLEST_FIRST_SCALE = 0.6;
+const END_LETTERS = 14; // long names often differ only there
+const SMALLEST_FIRST_SCALE = 0.75;
 
 function drawNode(node, [x, y, width, height], top, look) {
-  const name = node.name.length > MOST_LETTERS ? node.name.slice(0, MOST_LETTERS - 1) + '…' : node.name;
+  const name = node.name.length > MOST_LETTERS
+    ? `${node.name.slice(0, MOST_LETTERS - 1 - END_LETTERS)}…${node.name.slice(-END_LETTERS)}` : node.name;
   const open = () => { location.hash = look.route.join('/'); };
   return shape('g', {
     class: `node ${look.style}`, transform: `translate(${x - width / 2} ${top - y - height / 2})`, tabindex: 0,

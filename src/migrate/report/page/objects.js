@@ -92,11 +92,13 @@ function flowPage(position) {
     const title = data.links.find(each => each[0] === from && each[1] === to)[2].trim();
     return {title, style: title && 'conditional'};
   };
-  const conditions = data.links.filter(each => each[2].trim());
+  const across = place => data.layout?.boxes[place][0] ?? 0;
+  const tasks = [...data.nodes.keys()].sort((a, b) => across(a) - across(b)).map(place => data.nodes[place]);
+  const conditions = data.links.filter(each => each[2].trim()).sort((a, b) => across(a[1]) - across(b[1]));
   const statusOf = node => node.isDisabled ? chip('disabled') : index.sessions[node.session] && chip(index.sessions[node.session].status);
   return [heading(flow, data), diagram(data, lookOfNode, lookOfWire), columns(
     card('Tasks', table([['Name', node => link(lookOfNode(node).route, node.name)], ['Type', node => faint(node.type)],
-      ['Status', statusOf]], data.nodes)),
+      ['Status', statusOf]], tasks)),
     card('Conditions', table([['Link', each => `${data.nodes[each[0]].name} → ${data.nodes[each[1]].name}`],
       ['Condition', each => element('code', {}, each[2])]], conditions)))];
 }
