@@ -112,3 +112,38 @@ bool pst_odbc_is_secret(const pst_odbc_attribute *attribute)
         is_secret = is_secret || strcasestr(attribute->key, signs[i]);
     return is_secret;
 }
+
+static void add_without_password(const char *url, pst_arena *arena, pst_buffer *safe)
+{
+    if (pst_url_scheme(url) == PST_SCHEME_ODBC) {
+        pst_buffer_add_text(safe, "odbc:");
+        pst_odbc_attributes attributes = pst_url_attributes(url, arena);
+        PST_EACH (each, attributes) {
+            bool is_secret = pst_odbc_is_secret(each);
+            const char *value = strpbrk(each->value, ";{} ")
+                                    ? pst_arena_format(arena, "{%s}", pst_replace_all(each->value, "}", "}}", arena))
+                                    : each->value;
+            pst_buffer_add_format(safe, "%s=%s;", each->key, is_secret ? PST_PASSWORD_VARIABLE : value);
+        }
+        return;
+    }
+    const char *user = pst_url_scheme(url) == PST_SCHEME_POSTGRESQL ? strstr(url, "//") : NULL;
+    const char *sign = user ? memchr(user + 2, '@', strcspn(user + 2, "/")) : NULL;
+    const char *colon = sign ? memchr(user, ':', (size_t)(sign - user)) : NULL;
+    if (colon) {
+        pst_buffer_add_format(safe, "%.*s" PST_PASSWORD_VARIABLE, (int)(colon + 1 - url), url);
+        url = sign;
+    }
+    for (const char *option = user ? strstr(url, "password=") : NULL; option; option = strstr(url, "password=")) {
+        pst_buffer_add_format(safe, "%.*spassword=" PST_PASSWORD_VARIABLE, (int)(option - url), url);
+        url = option + strcspn(option, "&");
+    }
+    pst_buffer_add_text(safe, url);
+}
+
+const char *pst_url_without_password(const char *url, pst_arena *arena)
+{
+    pst_buffer safe = {0};
+    add_without_password(url, arena, &safe);
+    return pst_buffer_finish(&safe, arena);
+}

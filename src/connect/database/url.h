@@ -29,6 +29,11 @@ typedef PST_LIST(pst_odbc_attribute) pst_odbc_attributes;
 pst_odbc_attributes pst_url_attributes(const char *url, pst_arena *arena);
 bool pst_odbc_is_secret(const pst_odbc_attribute *attribute);
 
+#define PST_PASSWORD_VARIABLE "${DB_PASSWORD}"
+
+/* For a file that Penstock writes: the variable above stands in place of any password. */
+const char *pst_url_without_password(const char *url, pst_arena *arena);
+
 /* The one name of a SQLite file, however its path is spelt and whether or not it exists yet. */
 const char *pst_url_real_path(const char *url, pst_arena *arena);
 /* Whether both lead to the same SQLite file, which takes one writing transaction at a time. */

@@ -145,7 +145,7 @@ static void permute_digits(pst_mask_call *call, number_form form)
     }
 }
 
-static bool card_accepts(pst_string text)
+bool pst_is_card_number(pst_string text)
 {
     pst_digit_string number = digits_of(text);
     return number.count >= LEAST_CARD_DIGITS && number.digits[number.count - 1] == check_digit(&number);
@@ -226,7 +226,7 @@ const pst_technique pst_credit_card_technique = {
     .kinds = PST_TAKES_TEXT,
     .uniqueness = PST_ALWAYS_UNIQUE,
     .compile = card_compile,
-    .accepts = card_accepts,
+    .accepts = pst_is_card_number,
     .apply = card_apply,
 };
 

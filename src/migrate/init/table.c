@@ -5,36 +5,6 @@
 #include "migrate/init/starter.h"
 #include "value/decimal.h"
 
-#define PASSWORD_VARIABLE "${DB_PASSWORD}"
-
-static void add_without_password(const char *url, pst_arena *arena, pst_buffer *safe)
-{
-    if (pst_url_scheme(url) == PST_SCHEME_ODBC) {
-        pst_buffer_add_text(safe, "odbc:");
-        pst_odbc_attributes attributes = pst_url_attributes(url, arena);
-        PST_EACH (each, attributes) {
-            bool is_secret = pst_odbc_is_secret(each);
-            const char *value = strpbrk(each->value, ";{} ")
-                                    ? pst_arena_format(arena, "{%s}", pst_replace_all(each->value, "}", "}}", arena))
-                                    : each->value;
-            pst_buffer_add_format(safe, "%s=%s;", each->key, is_secret ? PASSWORD_VARIABLE : value);
-        }
-        return;
-    }
-    const char *user = pst_url_scheme(url) == PST_SCHEME_POSTGRESQL ? strstr(url, "//") : NULL;
-    const char *sign = user ? memchr(user + 2, '@', strcspn(user + 2, "/")) : NULL;
-    const char *colon = sign ? memchr(user, ':', (size_t)(sign - user)) : NULL;
-    if (colon) {
-        pst_buffer_add_format(safe, "%.*s" PASSWORD_VARIABLE, (int)(colon + 1 - url), url);
-        url = sign;
-    }
-    for (const char *option = user ? strstr(url, "password=") : NULL; option; option = strstr(url, "password=")) {
-        pst_buffer_add_format(safe, "%.*spassword=" PASSWORD_VARIABLE, (int)(option - url), url);
-        url = option + strcspn(option, "&");
-    }
-    pst_buffer_add_text(safe, url);
-}
-
 /* What has no exact counterpart is read as the database's own text. */
 static const char *type_of(const pst_schema_column *column)
 {
@@ -105,10 +75,8 @@ pst_status pst_starter_of_table(const pst_connection *connection, const char *wr
         .origin = is_elsewhere ? pst_arena_format(arena, "%s.%s", found->schema, found->name) : found->name,
         .summary = pst_arena_format(arena, "Reads the table %s.", found->name),
     };
-    pst_buffer safe = {0};
-    add_without_password(written, arena, &safe);
-    pst_settings_put(&starter->settings, "connection", pst_buffer_finish(&safe, arena), arena);
-    if (strstr(starter->settings.items[0].value, PASSWORD_VARIABLE))
+    pst_settings_put(&starter->settings, "connection", pst_url_without_password(written, arena), arena);
+    if (strstr(starter->settings.items[0].value, PST_PASSWORD_VARIABLE))
         *PST_APPEND(arena, starter->doubts) = "The password is left out: set the environment variable DB_PASSWORD.";
     PST_EACH (column, found->columns) {
         if (column->family == PST_FAMILY_BINARY)
