@@ -2,8 +2,8 @@
 
 BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config libxml2-dev libicu-dev libpcre2-dev libssl-dev \
                   libxxhash-dev libsqlite3-dev libpq-dev unixodbc-dev libyaml-dev libjansson-dev zlib1g-dev \
-                  libcurl4-openssl-dev libgraphviz-dev libzstd-dev tzdata
-TEST_PACKAGES := libcriterion-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml zstd util-linux \
+                  libcurl4-openssl-dev libgraphviz-dev libzstd-dev libmicrohttpd-dev tzdata
+TEST_PACKAGES := libcriterion-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml zstd sqlite3 util-linux \
                  chromium postgresql mariadb-server-core mariadb-client-core odbcinst odbc-postgresql odbc-mariadb
 LINT_PACKAGES := clang-format clang-tidy flake8 mypy
 

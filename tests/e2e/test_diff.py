@@ -124,6 +124,16 @@ def test_a_pipe(tmp_path):
     assert counts(report(penstock("diff", "a", "/dev/stdin", "--json", cwd=tmp_path, input=CLEAN))) == (2, 0, 0, 0)
 
 
+def test_a_tables_dates_equal_the_same_times_in_a_file(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "dw.db")) as database:
+        database.executescript("CREATE TABLE T (id, at); INSERT INTO T VALUES (1, '2024-01-02 03:04:05'), "
+                               "(2, '2024-01-02'), (3, '2024-01-02 00:00:00.5'), (4, '2024-01-02')")
+    (tmp_path / "a").write_text("id,at\n1,01/02/2024 03:04:05\n2,01/02/2024 00:00:00.000000\n"
+                                "3,01/02/2024 00:00:00\n4,01/02/2024\n")
+    result = report(penstock("diff", "a", "sqlite:dw.db", "--table=T", "--key=id", "--json", cwd=tmp_path))
+    assert (counts(result), result["overlooked"]) == ((2, 2, 0, 0), ["dates in another format: 2"])
+
+
 def test_tables(tmp_path):
     with closing(sqlite3.connect(tmp_path / "dw.db")) as database:
         database.executescript("""

@@ -41,6 +41,7 @@ def test_files_as_people_save_them(work, content, name):
 
 @pytest.mark.parametrize("content, words", [
     ("id,day\n1,01/02/2024\n2,03/04/2024\n", ["order of day and month", "DD/MM/YYYY", "MM/DD/YYYY"]),
+    ("id,day\n1,1\n2,2\n3,3\n4,Total\n", ['because of the value "Total"']),
     ("id;day\n1;1.234\n2;5.678\n", ["1.234 is ambiguous"]),
     ('id,day\n1,"1,234"\n2,"5,678"\n', ["1,234 is ambiguous"]),
 ])
@@ -54,10 +55,11 @@ def test_what_is_ambiguous_stays_text_and_is_said(work, content, words):
     ("1,bolt\n2,nut\n", "column1,column2\n1,bolt\n2,nut\n"),
     (",a,a\n0,x,y\n", "column1,a,a\n0,x,y\n"),
     ("city,2023\nOslo,1\n7,2\n", None),
+    ("Who,,What\nid,name,n\n1,a,2\n", "id,name,n\n1,a,2\n"),
     ("only\none\n", "only\none\n"),
     ("a,b\n", "a,b\n"),
     ('"x: #1\n- y",null\nv,w\n', '"x: #1\n- y",null\nv,w\n'),
-], ids=["no header", "repeated names", "year", "one column", "no rows", "odd names"])
+], ids=["no header", "repeated names", "year", "two rows", "one column", "no rows", "odd names"])
 def test_odd_headers(work, content, output):
     assert start(work, content)[1] == (output or "column1,column2\n" + content)
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "migrate/diff/side.h"
+#include "value/rules.h"
 
 /* How two values or rows relate. Those between the first and the last are overlooked. */
 typedef enum {
@@ -12,6 +13,7 @@ typedef enum {
     PST_SAME_BUT_BLANKS,
     PST_SAME_BUT_NULL,
     PST_SAME_BUT_ZEROS,
+    PST_SAME_BUT_DATE_FORMAT,
     PST_SAME_WITHIN_TOLERANCE,
     PST_SAME_BUT_IGNORED,
     PST_SAME_BUT_QUOTES,
@@ -32,6 +34,8 @@ typedef struct {
     bool has_two_files;
     bool has_two_tables;
     pst_decimal tolerance;
+    const pst_date_format *iso_dates;
+    const pst_date_format *powercenter_dates;
     uint64_t overlooked[PST_DIFFERENT];
 } pst_comparison;
 

@@ -11,6 +11,7 @@ static const char *const letters[] = {"A", "B"};
 static const char *const likenesses[] = {
     [PST_SAME_BUT_BLANKS] = "values with other blanks around them",
     [PST_SAME_BUT_NULL] = "NULLs against empty fields",
+    [PST_SAME_BUT_DATE_FORMAT] = "dates in another format",
     [PST_SAME_BUT_ZEROS] = "numbers with other zeros after the point",
     [PST_SAME_WITHIN_TOLERANCE] = "numbers within the tolerance",
     [PST_SAME_BUT_IGNORED] = "differences in ignored columns",
@@ -188,6 +189,10 @@ pst_status pst_diff(const pst_diff_request *request, pst_arena *arena, pst_diff_
     if (request->tolerance && (!pst_diff_read_number(pst_string_of(request->tolerance), &comparison->tolerance) ||
                                pst_decimal_coefficient(comparison->tolerance) < 0))
         return pst_fail(error, PST_INVALID, "--tolerance needs a number that is not negative, such as 0.01");
+    PST_TRY(pst_date_format_compile(pst_string_of(PST_ISO_DATE_FORMAT), PST_DATE_READ, 0, arena, &comparison->iso_dates,
+                                    error));
+    PST_TRY(pst_date_format_compile(pst_string_of(PST_DEFAULT_DATE_FORMAT), PST_DATE_READ_SESSION, 0, arena,
+                                    &comparison->powercenter_dates, error));
     begin_run(&comparison->run, request->options, arena);
     for (size_t side = 0; side < PST_DIFF_SIDES; side++) {
         PST_TRY(open_side(comparison, side, error));

@@ -44,6 +44,15 @@ static bool are_near(pst_string a, pst_string b, pst_decimal tolerance)
            pst_decimal_compare(pst_decimal_negate(gap), tolerance) <= 0;
 }
 
+/* A database spells its dates in its own way. A date that starts with two digits has its month first only in the
+ * form that PowerCenter writes, with the time. */
+static bool read_date(const pst_comparison *comparison, pst_string text, pst_date *date)
+{
+    return pst_date_read(comparison->iso_dates, text, date) ||
+           (text.length >= strlen("MM/DD/YYYY HH:MI:SS") && text.bytes[2] == '/' &&
+            pst_date_read(comparison->powercenter_dates, text, date));
+}
+
 static pst_likeness compare_values(const pst_comparison *comparison, pst_string a, pst_string b)
 {
     if (a.bytes && b.bytes ? pst_string_equals(a, b) : a.bytes == b.bytes)
@@ -58,6 +67,11 @@ static pst_likeness compare_values(const pst_comparison *comparison, pst_string 
         return pst_string_equals(pst_string_trim(a, " "), pst_string_trim(b, " ")) ? PST_SAME_BUT_BLANKS
                                                                                    : PST_SAME_BUT_ZEROS;
     }
+    pst_date left;
+    pst_date right;
+    if (!comparison->has_two_files && read_date(comparison, plain_a, &left) && read_date(comparison, plain_b, &right) &&
+        left.seconds == right.seconds && left.nanoseconds == right.nanoseconds)
+        return PST_SAME_BUT_DATE_FORMAT;
     bool is_near = comparison->request->tolerance && are_near(plain_a, plain_b, comparison->tolerance);
     return is_near ? PST_SAME_WITHIN_TOLERANCE : PST_DIFFERENT;
 }

@@ -30,6 +30,24 @@ static bool is_full_row(const study *self, size_t row)
     return self->sample.chunk.records[row].field_count == self->sample.field_count && filled_fields(self, row) > 0;
 }
 
+static bool is_all_text(const study *self, size_t row)
+{
+    for (size_t field = 0; field < self->sample.field_count; field++) {
+        pst_guess own = pst_guess_start(&self->formats, self->arena);
+        pst_guess_add(&own, pst_sample_field(&self->sample, row, field), self->arena);
+        if (!pst_guess_is_text(&own))
+            return false;
+    }
+    return true;
+}
+
+/* Captions that span several columns leave gaps, and the real names follow. */
+static bool is_upper_header(const study *self, size_t row)
+{
+    return row + 2 < self->sample.chunk.record_count && filled_fields(self, row) < filled_fields(self, row + 1) &&
+           is_all_text(self, row) && is_all_text(self, row + 1) && !is_all_text(self, row + 2);
+}
+
 /* A spreadsheet pads a title with empty fields. */
 static size_t find_first_row(const study *self)
 {
@@ -39,7 +57,7 @@ static size_t find_first_row(const study *self)
     while (first < count && !is_full_row(self, first))
         first++;
     for (size_t row = first; row < count && row < first + most_title_rows; row++) {
-        if (is_full_row(self, row) && filled_fields(self, row) > 1)
+        if (is_full_row(self, row) && filled_fields(self, row) > 1 && !is_upper_header(self, row))
             return row;
     }
     return first;
@@ -77,15 +95,13 @@ static size_t study_rows(study *self)
 /* Names are text, unless text stands over a column of numbers or dates: then the others may be years. */
 static bool starts_with_names(const study *self)
 {
-    bool is_all_text = true;
     for (size_t field = 0; field < self->sample.field_count; field++) {
         pst_guess own = pst_guess_start(&self->formats, self->arena);
         pst_guess_add(&own, pst_sample_field(&self->sample, self->first_row, field), self->arena);
         if (own.values > 0 && pst_guess_is_text(&own) && !pst_guess_is_text(&self->guesses[field]))
             return true;
-        is_all_text = is_all_text && pst_guess_is_text(&own);
     }
-    return is_all_text;
+    return is_all_text(self, self->first_row);
 }
 
 /* Letters, digits and underscores, so that an expression can name it. */

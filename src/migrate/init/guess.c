@@ -6,6 +6,7 @@
 enum {
     MOST_INTEGER_DIGITS = 18,
     GROUP_DIGITS = 3,
+    FEW_VALUES = 3,
 };
 
 pst_date_candidates pst_usual_date_formats(pst_arena *arena)
@@ -122,6 +123,8 @@ void pst_guess_add(pst_guess *guess, pst_string value, pst_arena *arena)
             guess->dates.items[kept++] = *candidate;
     }
     guess->dates.count = kept;
+    if (guess->values > FEW_VALUES && pst_guess_is_text(guess))
+        guess->spoiler = pst_arena_text_of_length(arena, value.bytes, value.length);
     guess->has_time |= memchr(value.bytes, ':', value.length) != NULL;
 }
 
@@ -156,6 +159,10 @@ void pst_guess_settle(const pst_guess *guess, pst_notation notation, pst_starter
 {
     static const char *const formats[PST_NOTATIONS][2] = {{"NNNN.NN", "N,NNN.NN"}, {"NNNN,NN", "N.NNN,NN"}};
     column->type = "string";
+    if (guess->spoiler)
+        column->doubt =
+            pst_arena_format(arena, "%s is read as text because of the value \"%s\"; those before it are like %s.",
+                             column->name, guess->spoiler, guess->example);
     if (pst_guess_is_text(guess) || guess->most_digits > PST_DECIMAL_DIGITS)
         return;
     if (guess->dates.count > 0) {

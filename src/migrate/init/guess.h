@@ -31,6 +31,7 @@ typedef struct {
     size_t most_digits;
     pst_date_candidates dates;
     bool has_time;
+    const char *spoiler; /* the value that made it text, after several that were not */
     const char *example; /* a number with a separator, or the first value */
 } pst_guess;
 
