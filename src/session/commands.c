@@ -1,11 +1,11 @@
 #include "session/commands.h"
 
 #include "base/buffer.h"
-#include "session/settings_internal.h"
 #include "base/shadow_paths.h"
+#include "session/settings_internal.h"
 
-#include <pcre2.h>
 #include <fnmatch.h>
+#include <pcre2.h>
 
 /* The first group of each match. */
 static void add_matches(const char *pattern, const char *text, pst_arena *arena, pst_text_list *found)
@@ -93,7 +93,7 @@ static bool is_barred_by_shadow(const pst_job_settings *settings, const char *la
 }
 
 /* A command that handles what the sessions wrote must find it in the shadow. */
-static const pst_job_settings *with_shadow_folders(const pst_job_settings *settings)
+static const pst_job_settings *with_shadow_folders(const pst_job_settings *settings, const char *text)
 {
     static const char *const names[] = {"$PMTargetFileDir", "$PMBadFileDir",     "$PMCacheDir",  "$PMTempDir",
                                         "$PMSessionLogDir", "$PMWorkflowLogDir", "$PMStorageDir"};
@@ -104,8 +104,12 @@ static const pst_job_settings *with_shadow_folders(const pst_job_settings *setti
     for (size_t i = 0; i < PST_COUNT_OF(names); i++) {
         pst_path path;
         pst_error ignored;
-        if (pst_job_path(settings, names[i], "", PST_PATH_OTHER, NULL, &path, &ignored) == PST_OK)
-            pst_job_define(own, names[i], path.path);
+        if (pst_job_path(settings, names[i], "", PST_PATH_OTHER, NULL, &path, &ignored) != PST_OK)
+            path.path = settings->options->service.path_rules.shadow_folder;
+        /* If it cannot be made, the command will say so. */
+        if (strcasestr(text, names[i]))
+            (void)!pst_make_folders(path.path, &ignored);
+        pst_job_define(own, names[i], path.path);
     }
     return own;
 }
@@ -118,7 +122,7 @@ pst_status pst_prepare_command(const pst_job_settings *settings, const char *lab
     const pst_options *options = settings->options;
     bool is_left_out = options->no_commands || is_barred_by_shadow(settings, label, text);
     if (options->shadow && !is_left_out)
-        settings = with_shadow_folders(settings);
+        settings = with_shadow_folders(settings, replacement_of(settings, label, text));
     text = replacement_of(settings, label, text);
     if (pst_text_is_blank(text))
         return PST_OK;
@@ -198,8 +202,8 @@ static pst_status run_one(const pst_job_settings *settings, const pst_value_pair
     const char *shown = pst_command_shown(command, arena);
     bool is_forbidden = settings->options->no_commands;
     if (is_forbidden || is_barred_by_shadow(settings, written->name, written->value)) {
-        *PST_APPEND(arena, series->warnings) =
-            pst_arena_format(arena, "%s leaves out the command [%s]", is_forbidden ? "--no-commands" : "--shadow", shown);
+        *PST_APPEND(arena, series->warnings) = pst_arena_format(arena, "%s leaves out the command [%s]",
+                                                                is_forbidden ? "--no-commands" : "--shadow", shown);
         return PST_OK;
     }
     PST_TRY(require_folders(settings, command, error));

@@ -173,10 +173,10 @@ def test_only_allowed_commands_run_and_mail_and_watched_files_stay(shadow, work)
     flow = Flow()
     flow.task("wait", "Event Wait", {"Filewatch name": "$PMRootDir/ready", "Delete Filewatch file": "YES"})
     flow.session("load")
-    flow.command("tidy", "rm $PMSourceFileDir/src.dat", "cp $PMTargetFileDir/load.out kept")
+    flow.command("tidy", "rm $PMSourceFileDir/src.dat", "cp $PMTargetFileDir/load.out $PMTempDir/kept")
     flow.task("tell", "Email", {"Email User Name": "ops@example.com", "Email Subject": "Done", "Email Text": "Hello"})
     assert "--shadow leaves out the command [rm " in shadow.run(flow, src="1\n")
-    assert shadow.text("kept") == "1\n"
+    assert shadow.text("Temp/kept") == "1\n"
     assert shadow.text("Mail/1.tell.txt") == "To: ops@example.com\nSubject: Done\n\nHello\n"
 
 
@@ -326,7 +326,8 @@ def test_a_named_connection_takes_the_copies(tables, database, store, work):
     flag = f"--connection=COPIES={store.url}"
     owner = {"sqlite": "main", "postgresql": "public"}.get(database.vendor) or database.name
     tables.run(loading(), flag, src="3,three\n1,again\n", sets=[
-        f"Table Name Prefix={owner}", f"items.Post SQL=DELETE FROM {owner}.prices WHERE id IN (SELECT max(id) FROM items)"])
+        f"Table Name Prefix={owner}",
+        f"items.Post SQL=DELETE FROM {owner}.prices WHERE id IN (SELECT max(id) FROM items)"])
     assert store.rows("SELECT * FROM items ORDER BY 1") == [("1", "one", "old"), ("2", "two", None),
                                                             ("3", "three", "none")]
     assert store.rows("SELECT * FROM prices") == [("1", "1.25")]
