@@ -5,7 +5,8 @@
 
 static void connect_for_reading(void *self, pst_connection *connection)
 {
-    (void)self;
+    /* A job that makes its tables may make their SQLite file too. */
+    connection->may_create = ((pst_preflight *)self)->made_tables.count > 0;
     connection->is_read_only = true;
     connection->shadow = NULL;
 }
@@ -15,6 +16,10 @@ static void survey(pst_preflight *self, pst_blueprint *blueprint)
     pst_arena *arena = &self->prober.arena;
     pst_database_works works = pst_list_database_work(blueprint);
     PST_EACH (work, works) {
+        if (work->table && work->table->creates) {
+            const char *dot = strrchr(work->table->name, '.');
+            *PST_APPEND(arena, self->made_tables) = pst_arena_text(arena, dot ? dot + 1 : work->table->name);
+        }
         pst_sql_outline outline =
             pst_sql_outline_of(work->kind == PST_WORK_STATEMENT ? work->text : "", blueprint->arena);
         PST_EACH (name, outline.names) {

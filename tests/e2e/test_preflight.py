@@ -100,6 +100,11 @@ def test_a_table_that_the_job_makes_need_not_exist(live, work, database):
     assert "a job makes or alters that table" in live.warnings
 
 
+def test_nor_need_the_sqlite_file_of_a_target_that_creates_its_table(live, work):
+    work.put("SrcFiles/src.dat", "")
+    assert live(loading(), "Create Table If Missing=YES", flags=["--connection=*=sqlite:new.db"]) == ""
+
+
 def test_a_connection_must_be_given_and_answer(live, work):
     work.put("SrcFiles/src.dat", "")
     assert "has no URL" in live(loading())
