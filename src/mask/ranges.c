@@ -53,6 +53,12 @@ pst_value pst_value_of_units(pst_kind kind, __int128 units, int scale, pst_arena
     return (pst_value){.string = {pst_arena_copy(arena, text, length), length}};
 }
 
+const char *pst_units_text(__int128 units, int scale, pst_arena *arena)
+{
+    pst_string text = pst_value_of_units(PST_STRING, units, scale, arena).string;
+    return pst_arena_text_of_length(arena, text.bytes, text.length);
+}
+
 __int128 pst_draw_between(pst_block *state, __int128 least, __int128 most)
 {
     unsigned __int128 count = (unsigned __int128)(most - least) + 1;

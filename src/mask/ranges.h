@@ -18,6 +18,7 @@ pst_number_range pst_range_of_type(pst_type type, int free_scale);
 bool pst_units_of(pst_decimal number, int scale, __int128 *units);
 /* For a string, the number's text, in the arena. */
 pst_value pst_value_of_units(pst_kind kind, __int128 units, int scale, pst_arena *arena);
+const char *pst_units_text(__int128 units, int scale, pst_arena *arena);
 /* From least to most, both included. */
 __int128 pst_draw_between(pst_block *state, __int128 least, __int128 most);
 

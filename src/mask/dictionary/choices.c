@@ -37,7 +37,7 @@ pst_status pst_choices_list(pst_choices *choices, const pst_mask *mask, size_t c
 {
     const pst_dictionary *dictionary = &choices->dictionary;
     PST_EACH (condition, choices->conditions)
-        PST_TRY(pst_dictionary_find_column(dictionary, condition->name, mask->arena, &condition->column, error));
+        PST_TRY(pst_dictionary_find_column(dictionary, condition->name, 0, mask->arena, &condition->column, error));
     pst_choice *items = PST_TAKE_ARRAY(mask->arena, pst_choice, dictionary->row_count);
     size_t count = 0;
     for (size_t row = 0; row < dictionary->row_count; row++) {

@@ -155,7 +155,7 @@ static pst_status sort_rows(const pst_rule *rule, pst_arena *arena, pst_dictiona
     if (!column && pst_is_one_of(SERIAL_COLUMN, dictionary->columns.items, by.width))
         column = SERIAL_COLUMN;
     if (column)
-        PST_TRY(pst_dictionary_find_column(dictionary, column, arena, &by.column, error));
+        PST_TRY(pst_dictionary_find_column(dictionary, column, 0, arena, &by.column, error));
     if (column || pst_rule_text(rule, "table"))
         qsort_r(dictionary->cells.items, dictionary->row_count, by.width * sizeof(pst_string), compare_rows, &by);
     return PST_OK;
@@ -184,8 +184,8 @@ pst_status pst_dictionary_read(const pst_dictionary_source *source, pst_arena *a
     return sort_rows(rule, arena, dictionary, error);
 }
 
-pst_status pst_dictionary_find_column(const pst_dictionary *dictionary, const char *name, pst_arena *arena,
-                                      size_t *column, pst_error *error)
+pst_status pst_dictionary_find_column(const pst_dictionary *dictionary, const char *name, int32_t length,
+                                      pst_arena *arena, size_t *column, pst_error *error)
 {
     const pst_text_list *columns = &dictionary->columns;
     size_t match_count = 0;
@@ -195,6 +195,8 @@ pst_status pst_dictionary_find_column(const pst_dictionary *dictionary, const ch
             match_count++;
         }
     }
+    if (!name && dictionary->is_built_in && match_count > 1 && strstr(columns->items[1], "_code") && length <= 3)
+        *column = 1;
     if (match_count == 1 || (match_count > 1 && dictionary->is_built_in))
         return PST_OK;
     const char *listed = pst_join_texts(columns, ", ", arena);

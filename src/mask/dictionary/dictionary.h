@@ -47,9 +47,10 @@ PST_MUST_USE pst_status pst_dictionary_read(const pst_dictionary_source *source,
 PST_MUST_USE pst_status pst_dictionary_built_in(const char *name, pst_arena *arena, pst_dictionary *dictionary,
                                                 pst_error *error);
 
-/* Without a name it takes the only column beside SNO, or the first of a built-in dictionary. */
-PST_MUST_USE pst_status pst_dictionary_find_column(const pst_dictionary *dictionary, const char *name, pst_arena *arena,
-                                                   size_t *column, pst_error *error);
+/* Without a name it takes the only column beside SNO, or the first of a built-in dictionary; but a state or a country
+ * that has room only for its code gets that. length is the room. */
+PST_MUST_USE pst_status pst_dictionary_find_column(const pst_dictionary *dictionary, const char *name, int32_t length,
+                                                   pst_arena *arena, size_t *column, pst_error *error);
 
 static inline pst_string pst_dictionary_cell(const pst_dictionary *dictionary, size_t row, size_t column)
 {

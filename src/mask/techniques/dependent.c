@@ -32,7 +32,7 @@ static pst_status dependent_open(pst_mask *mask, const pst_mask_environment *env
     const pst_dictionary *dictionary = &choices->dictionary;
     const char *name = pst_rule_text(mask->rule, "column");
     size_t column = 0;
-    PST_TRY(pst_dictionary_find_column(dictionary, name, mask->arena, &column, error));
+    PST_TRY(pst_dictionary_find_column(dictionary, name, 0, mask->arena, &column, error));
     self->values = PST_NEW_ARRAY(mask->arena, pst_value, dictionary->row_count);
     for (size_t i = 0; i < choices->all.count; i++) {
         uint32_t row = choices->all.items[i].row;

@@ -165,7 +165,7 @@ static void write_card(pst_digit_string *number, uint64_t value, const pst_mask 
     number->digits[number->count - 1] = check_digit(number);
 }
 
-pst_digit_string pst_draw_card_number(const char *issuer, pst_block *draw)
+pst_digit_string pst_draw_card_number(const char *issuer, uint64_t account, pst_block *draw)
 {
     static const struct {
         const char *name;
@@ -183,8 +183,7 @@ pst_digit_string pst_draw_card_number(const char *issuer, pst_block *draw)
     pst_digit_string number = {.count = issuers[chosen].length};
     write_digits(&number, 0, prefix_digits,
                  issuers[chosen].first_prefix + pst_draw_below(draw, issuers[chosen].prefix_count));
-    write_digits(&number, prefix_digits, number.count - 1,
-                 pst_draw_below(draw, pst_powers_of_ten[number.count - 1 - prefix_digits]));
+    write_digits(&number, prefix_digits, number.count - 1, pst_draw_below(draw, 10) * PST_CARD_ACCOUNTS + account);
     number.digits[number.count - 1] = check_digit(&number);
     return number;
 }
@@ -211,7 +210,8 @@ static void card_apply(pst_mask_call *call)
     }
     pst_block *draw = pst_mask_draw(call, false);
     PST_EACH_ROW (row, call->rows) {
-        pst_digit_string number = pst_draw_card_number(issuer, draw++);
+        uint64_t account = pst_draw_below(draw, PST_CARD_ACCOUNTS);
+        pst_digit_string number = pst_draw_card_number(issuer, account, draw++);
         pst_string layout = call->in.strings[row];
         if (digits_of(layout).count != number.count)
             layout = (pst_string){number.digits, number.count};

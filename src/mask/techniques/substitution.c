@@ -34,11 +34,7 @@ static pst_status read_dictionary(pst_mask *mask, pst_substitution *self, pst_er
     const char *name = pst_rule_text(mask->rule, "column");
     size_t column = 0;
     PST_TRY(pst_dictionary_read(&self->source, mask->arena, &self->choices.dictionary, error));
-    PST_TRY(pst_dictionary_find_column(dictionary, name, mask->arena, &column, error));
-    /* A state or a country that has room only for its code gets that. */
-    const char *second = dictionary->columns.count > 1 ? dictionary->columns.items[1] : "";
-    if (!name && dictionary->is_built_in && strstr(second, "_code") && mask->target.type.precision <= 3)
-        column = 1;
+    PST_TRY(pst_dictionary_find_column(dictionary, name, mask->target.type.precision, mask->arena, &column, error));
     PST_TRY(pst_choices_list(&self->choices, mask, column, error));
     uint64_t row_count = mask->target.is_unique ? pst_rule_count(mask->rule, "target_rows", 0) : 0;
     size_t distinct_count = row_count ? pst_choices_distinct_count(&self->choices, mask->arena) : 0;

@@ -64,10 +64,21 @@ static void add_links(proposal *self)
                                   title_of(self, link->to)),
                  pst_arena_format(self->arena, "%u%% have a parent", link->percent));
     self->heading = "\ncascade:\n";
-    PST_EACH (link, self->survey->cascades)
+    const pst_found_links *cascades = &self->survey->cascades;
+    pst_text_list copies = {0};
+    unsigned percent = 100;
+    PST_EACH (link, *cascades) {
+        *PST_APPEND(self->arena, copies) = title_of(self, link->from);
+        percent = link->percent < percent ? link->percent : percent;
+        if (link + 1 < cascades->items + cascades->count && link[1].to == link->to)
+            continue;
         add_line(self,
-                 pst_arena_format(self->arena, "  - [%s, %s]", title_of(self, link->to), title_of(self, link->from)),
-                 pst_arena_format(self->arena, "%u%% of the second's values are in the first", link->percent));
+                 pst_arena_format(self->arena, "  %s: [%s]", title_of(self, link->to),
+                                  pst_join_texts(&copies, ", ", self->arena)),
+                 pst_arena_format(self->arena, "%u%% are copies", percent));
+        copies.count = 0;
+        percent = 100;
+    }
 }
 
 /* The one option that a proposed rule can have is a number, which has no bearing on what it fits. */
