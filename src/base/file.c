@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -145,6 +147,34 @@ pst_status pst_make_folders(const char *folder, pst_error *error)
     }
     pst_arena_free(&arena);
     return status;
+}
+
+pst_status pst_make_scratch_folder(const char *place, const char *prefix, pst_arena *arena, const char **folder,
+                                   pst_error *error)
+{
+    place = place ? place : getenv("TMPDIR");
+    place = place && *place ? place : P_tmpdir;
+    char whole[PATH_MAX];
+    char *scratch = realpath(place, whole) ? pst_arena_format(arena, "%s/%s-XXXXXX", whole, prefix) : NULL;
+    if (!scratch || !mkdtemp(scratch))
+        return pst_fail_system(error, "cannot make a scratch folder in %s", place);
+    *folder = scratch;
+    return PST_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts;
+    (void)kind;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
+void pst_remove_folder(const char *folder)
+{
+    const int most_open_folders = 16;
+    nftw(folder, remove_entry, most_open_folders, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *pst_path_base_name(const char *path)

@@ -43,6 +43,11 @@ PST_MUST_USE pst_status pst_file_read_whole(const pst_file *file, pst_arena *are
 PST_MUST_USE pst_status pst_file_rename(const char *from, const char *to, pst_error *error);
 /* Makes the folder and any missing ones above it. */
 PST_MUST_USE pst_status pst_make_folders(const char *folder, pst_error *error);
+/* A new folder in place, or in the system's folder for such when that is NULL. Its name starts with the prefix. */
+PST_MUST_USE pst_status pst_make_scratch_folder(const char *place, const char *prefix, pst_arena *arena,
+                                                const char **folder, pst_error *error);
+/* With all that is in it, as far as that can be removed. */
+void pst_remove_folder(const char *folder);
 
 const char *pst_path_base_name(const char *path);
 const char *pst_path_folder(pst_arena *arena, const char *path);

@@ -17,6 +17,7 @@ static const struct {
     {"convert", pst_convert_command, "Turn exports into YAML jobs, which can be edited"},
     {"init", pst_init_command, "Write a starter job for a data file or a table"},
     {"schema", pst_schema_command, "Print the JSON Schema of YAML jobs"},
+    {"plan", pst_plan_command, "Make test data: a masked subset of a database or of files"},
     {"connections", pst_connections_command, "List and try the database connections that jobs need"},
     {"schedule", pst_schedule_command, "Print workflows' schedules as crontab lines or systemd units"},
     {"runs", pst_runs_command, "List past runs, with their tasks, times, row counts and errors"},

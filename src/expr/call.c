@@ -55,6 +55,8 @@ static void show_argument(pst_buffer *message, const pst_call *call, size_t inde
     pst_value value = pst_value_at(call->operands[index], type.kind, row);
     if (value.is_null)
         pst_buffer_add_text(message, "NULL");
+    else if (call->expr->rules->is_confidential)
+        pst_buffer_add_text(message, PST_WITHHELD);
     else if (type.kind == PST_BINARY)
         pst_buffer_add_format(message, "%zu bytes", value.string.length);
     else if (type.kind == PST_STRING)

@@ -5,48 +5,24 @@
 #include "migrate/trial.h"
 #include "workflow/process.h"
 
-#include <ftw.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts;
-    (void)kind;
-    (void)place;
-    remove(path);
-    return 0;
-}
-
-static void remove_folder(const char *folder)
-{
-    const int most_open_folders = 16;
-    nftw(folder, remove_entry, most_open_folders, FTW_DEPTH | FTW_PHYS);
-}
 
 pst_status pst_rehearsal_begin(pst_rehearsal *rehearsal, pst_error *error)
 {
     pst_arena *arena = &rehearsal->arena;
     rehearsal->entries = pst_catalog_list(rehearsal->repository, arena);
-    const char *place = rehearsal->kept_folder ? rehearsal->kept_folder : getenv("TMPDIR");
-    place = place && *place ? place : P_tmpdir;
     if (rehearsal->kept_folder)
-        PST_TRY(pst_make_folders(place, error));
+        PST_TRY(pst_make_folders(rehearsal->kept_folder, error));
     pst_signals_hold();
-    char whole[PATH_MAX];
-    char *scratch = realpath(place, whole) ? pst_arena_format(arena, "%s/rehearsal-XXXXXX", whole) : NULL;
-    if (!scratch || !mkdtemp(scratch))
-        return pst_fail_system(error, "cannot make a scratch folder in %s", place);
-    rehearsal->scratch = scratch;
-    return PST_OK;
+    return pst_make_scratch_folder(rehearsal->kept_folder, "rehearsal", arena, &rehearsal->scratch, error);
 }
 
 void pst_rehearsal_end(pst_rehearsal *rehearsal)
 {
     if (rehearsal->scratch && !rehearsal->kept_folder)
-        remove_folder(rehearsal->scratch);
+        pst_remove_folder(rehearsal->scratch);
     pst_arena_free(&rehearsal->arena);
 }
 
@@ -96,6 +72,6 @@ pst_rehearsal_result pst_rehearse(pst_rehearsal *rehearsal, const pst_entry *map
     if (answer.failure)
         *PST_APPEND(arena, result.reasons) = answer.failure;
     if (!rehearsal->kept_folder)
-        remove_folder(trial.folder);
+        pst_remove_folder(trial.folder);
     return result;
 }

@@ -4,7 +4,6 @@
 #include "connect/database/shadow/shadow.h"
 #include "migrate/database_work.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>
@@ -78,7 +77,8 @@ static pst_status try_work(void *state, pst_blueprint *blueprint, const pst_data
     if (work->kind == PST_WORK_PROCEDURE) {
         PST_TRY(pst_shadow_admit_procedure(&self->shadow, work->text, error));
         if (pst_same_name(pst_settings_find(&self->shadow.procedures, work->text), "skip"))
-            *PST_APPEND(arena, self->remarks) = pst_arena_format(arena, "--shadow leaves out the procedure %s", work->text);
+            *PST_APPEND(arena, self->remarks) =
+                pst_arena_format(arena, "--shadow leaves out the procedure %s", work->text);
         return PST_OK;
     }
     if (work->kind == PST_WORK_FROM_ROWS) {
@@ -101,12 +101,6 @@ static void try_session(void *state, pst_blueprint *blueprint)
     pst_probe_database_work(&self->prober, blueprint, &(pst_work_judge){self, connect_to_trial, try_work});
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 static pst_status check_twice(pst_launch *launch, trial *self, pst_findings *findings, pst_error *error)
 {
     pst_inspector inspector = {.self = self, .look_at_session = try_session};
@@ -122,7 +116,6 @@ static pst_status check_twice(pst_launch *launch, trial *self, pst_findings *fin
 
 pst_status pst_shadow_check(pst_launch *launch, pst_findings *findings, pst_text_list *remarks, pst_error *error)
 {
-    const int most_open_folders = 4;
     const char *place = launch->options.service.path_rules.shadow_folder;
     char *folder = pst_arena_format(launch->arena, "%s/trial-XXXXXX", place);
     PST_TRY(pst_make_folders(place, error));
@@ -132,7 +125,7 @@ pst_status pst_shadow_check(pst_launch *launch, pst_findings *findings, pst_text
     self.shadow.folder = folder;
     self.shadow.tried = launch->options.shadow;
     pst_status status = check_twice(launch, &self, findings, error);
-    nftw(folder, remove_entry, most_open_folders, FTW_DEPTH | FTW_PHYS);
+    pst_remove_folder(folder);
     PST_EACH (remark, self.remarks) {
         if (!pst_is_one_of(*remark, remarks->items, remarks->count))
             *PST_APPEND(launch->arena, *remarks) = pst_arena_text(launch->arena, *remark);

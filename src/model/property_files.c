@@ -91,6 +91,8 @@ static const pst_property target[] = {
     HONOURED("Reject file directory", "reject_directory", WRITER | PST_OF_TARGET, TEXT, "$PMBadFileDir",
              "The reject file's folder."),
     HONOURED("Reject filename", "reject_file", WRITER | PST_OF_TARGET, NAME, "", "By default the instance's name and .bad."),
+    HONOURED("Row Separator", "row_separator", WRITER, COUNT, "0",
+             "Penstock's own: the code of an ASCII character that ends each row. With 0, Line Endings decides."),
     HONOURED("Append if Exists", "append", WRITER, FLAG, "NO", "The rows follow the file's old content."),
     {.name = "Create Target Directory", .alias = "Create Directory if Not Exists", .yaml_name = "create_directory",
      .owners = ANY_WRITER, .type = PST_PROPERTY_FLAG, .default_value = "NO",

@@ -27,6 +27,8 @@ static const pst_property session[] = {
              "A transaction with a row error is rolled back at its commit point, and its rows are rejected."),
     HONOURED("Session retry on deadlock", "retry_on_deadlock", SESSION, FLAG, "NO",
              "A target's transaction that loses a deadlock is sent again, up to ten times."),
+    HONOURED("Confidential", "confidential", SESSION, FLAG, "NO",
+             "Penstock's own: no value of a row reaches a log or a message, and there are no reject files."),
     HONOURED("Enable Test Load", "test_load", SESSION, FLAG, "NO",
              "Reads a few rows, rolls back what tables got, and writes no target file."),
     HONOURED("Number of rows to test", "test_rows", SESSION, COUNT, "1", "The rows that a test load reads from each source."),

@@ -29,6 +29,8 @@ const char *pst_job_parameter(const pst_job_settings *settings, const char *name
 void pst_job_define(pst_job_settings *settings, const char *name, const char *value);
 /* The text with every parameter that has a value replaced by it. */
 const char *pst_job_paste(const pst_job_settings *settings, const char *text);
+/* The first name in text that PowerCenter takes for a parameter, or NULL. Use it on text that has been pasted. */
+const char *pst_job_unset_parameter(const pst_job_settings *settings, const char *text);
 /* Adds what the user should know of a job that can run, such as the ignored lines of its parameter file. */
 void pst_job_list_warnings(pst_job_settings *settings, pst_text_list *warnings);
 

@@ -35,5 +35,3 @@ const pst_connection_reference *pst_job_connection_reference(const pst_job_setti
                                                              const pst_instance *instance);
 /* The table that a target writes, or the first that a qualifier reads. NULL for a file and for other instances. */
 const pst_definition *pst_job_table_of(const pst_job_settings *settings, const pst_instance *instance);
-/* The first name in text that PowerCenter takes for a parameter, or NULL. Use it on text that has been pasted. */
-const char *pst_job_unset_parameter(const pst_job_settings *settings, const char *text);

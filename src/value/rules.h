@@ -22,6 +22,7 @@ typedef struct {
     bool high_precision;
     bool divides_exactly;  /* also by a constant */
     bool drops_subseconds; /* Pre 85 Timestamp Compatibility */
+    bool is_confidential;  /* no value of a row may reach a message, a log or a reject file */
     bool aggregates_null_as_zero;
     bool aggregates_rows_as_inserts;
     pst_null_comparison null_comparison;
@@ -37,6 +38,9 @@ typedef struct {
     const pst_date_format *date_reader;
     const pst_date_format *log_date_writer; /* DateDisplayFormat; may be NULL */
 } pst_rules;
+
+/* What a confidential session shows in the place of a value. */
+#define PST_WITHHELD "(withheld)"
 
 #define PST_DEFAULT_DATE_FORMAT "MM/DD/YYYY HH24:MI:SS.US"
 

@@ -21,7 +21,7 @@ static const char *const type_names[] = {
     [PST_DATE] = "|date/time|datetime|datetime2|smalldatetime|date|time|timestamp|",
     [PST_STRING] = ("|string|nstring|text|ntext|char|nchar|varchar|varchar2|nvarchar|nvarchar2|clob|nclob|long|"
                     "longvarchar|long varchar|graphic|vargraphic|bit|uniqueidentifier|sysname|"),
-    [PST_BINARY] = "|binary|varbinary|longvarbinary|image|raw|long raw|blob|varbyte|",
+    [PST_BINARY] = "|binary|varbinary|longvarbinary|image|raw|long raw|blob|varbyte|variant|",
 };
 
 const char *pst_kind_name(pst_kind kind)

@@ -23,14 +23,15 @@ static pst_status find_form(const pst_field *field, const pst_properties *proper
         {"NUM16U", PST_USAGE_BINARY, false, 2},  {"NUM32", PST_USAGE_BINARY, true, 4},
         {"NUM32U", PST_USAGE_BINARY, false, 4},  {"NUM64", PST_USAGE_BINARY, true, 8},
         {"NUM64U", PST_USAGE_BINARY, false, 8},  {"FLOAT", PST_USAGE_FLOAT, true, 4},
-        {"DOUBLE", PST_USAGE_FLOAT, true, 8},
+        {"DOUBLE", PST_USAGE_FLOAT, true, 8},    {"RECORD", PST_USAGE_TEXT, false, 0},
     };
     const char *name = pst_settings_find(&field->settings, "base_fld_tpe");
     name = name && *name ? name : field->datatype;
     size_t i = 0;
     while (i < PST_COUNT_OF(types) && !pst_same_name(types[i].name, name))
         i++;
-    if (i == PST_COUNT_OF(types) || field->scale < 0 || (types[i].usage == PST_USAGE_BINARY && field->scale > 0))
+    bool drops_scale = field->scale > 0 && !pst_same_name(field->datatype, "decimal");
+    if (i == PST_COUNT_OF(types) || field->scale < 0 || (types[i].usage == PST_USAGE_BINARY && drops_scale))
         return pst_fail(error, PST_UNSUPPORTED, "field %s: the PowerExchange type %s(%d,%d) is not supported",
                         field->name, name, field->precision, field->scale);
     *form = (pst_cobol_number){.usage = types[i].usage, .is_signed = types[i].is_signed, .scale = field->scale};
@@ -67,7 +68,7 @@ static pst_status find_overlays(pst_record_layout *layout, bool is_target, pst_e
                 field->offset >= later->offset + later->form.width)
                 continue;
             if ((field->form.sign_is_separate && later->offset == field->offset + field->form.width - 1) ||
-                (is_target && field->is_used && later->is_used))
+                (is_target && field->is_used && later->is_used && !layout->fields[0].is_record))
                 return pst_fail(error, PST_INVALID, "fields %s and %s share the byte at offset %zu%s", field->name,
                                 later->name, later->offset,
                                 field->form.sign_is_separate ? ", so the sign cannot have a byte of its own" : "");
@@ -89,6 +90,7 @@ static pst_status place_columns(const pst_connector_spec *spec, pst_record_layou
             .name = column->field->name, .type = column->type, .is_used = column->is_used, .offset = offset};
         PST_TRY(find_form(column->field, spec->properties, &field->form, error));
         field->form.is_ebcdic = layout->is_ebcdic;
+        field->is_record = i == 0 && field->type.kind == PST_BINARY && field->offset == 0;
         PST_TRY(pst_record_field_check(field, error));
         offset += field->form.width;
         layout->width = offset > layout->width ? offset : layout->width;

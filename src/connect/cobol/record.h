@@ -21,6 +21,7 @@ typedef struct {
     size_t offset;
     pst_cobol_number form;
     bool is_national; /* PIC N or G: two bytes a character, without shift codes */
+    bool is_record;   /* all the bytes of the record, however many it has; only the first field can be */
     bool is_overlaid; /* other fields have the same bytes, so it is normal for them to mean nothing here */
 } pst_record_field;
 

@@ -1,15 +1,15 @@
 /* The writer of mainframe records. Each starts as a copy of an empty one, in which text is blank and numbers are 0. */
+#include "base/shadow_paths.h"
 #include "base/utf8.h"
 #include "connect/cobol/cobol.h"
 #include "connect/cobol/record.h"
 #include "connect/flat_file/output.h"
 #include "value/numeral_value.h"
-#include "base/shadow_paths.h"
 
 typedef struct {
     pst_connector_spec spec;
     pst_record_layout layout;
-    pst_string empty; /* with its descriptor word or its line end */
+    pst_string empty; /* after room for a descriptor word, if it has one */
     size_t data_offset;
 
     pst_output output;
@@ -23,6 +23,11 @@ typedef struct {
     pst_buffer encoded;
     char *number; /* room for any number as text */
 } encoding;
+
+typedef struct {
+    char *bytes;
+    size_t *starts; /* of each record, and then the end of the last */
+} records;
 
 static pst_string widen_latin1(pst_string text, pst_buffer *buffer)
 {
@@ -85,6 +90,11 @@ static bool encode_row(encoding *work, pst_write_batch *batch, pst_row row, char
         if (!field->is_used || batch->columns[column].nulls[row])
             continue;
         pst_value value = pst_vector_get(batch->columns[column], field->type.kind, row);
+        if (field->is_record) {
+            memcpy(record, value.string.bytes,
+                   value.string.length < field->form.width ? value.string.length : field->form.width);
+            continue;
+        }
         bool is_text = field->form.usage == PST_USAGE_TEXT;
         const char *cause = is_text ? encode_text(work, field, value.string, record + field->offset)
                                     : encode_number(work, field, value, record + field->offset);
@@ -96,22 +106,55 @@ static bool encode_row(encoding *work, pst_write_batch *batch, pst_row row, char
     return true;
 }
 
+/* With a field for the whole record, that gives the length, unless a value lies beyond it. */
+static size_t length_of(const pst_record_layout *layout, const pst_write_batch *batch, size_t row)
+{
+    if (!layout->fields[0].is_record || !layout->fields[0].is_used || layout->framing == PST_RECORDS_FIXED)
+        return layout->width;
+    size_t length = batch->columns[0].nulls[row] ? 0 : batch->columns[0].strings[row].length;
+    for (size_t column = 1; column < layout->field_count; column++) {
+        const pst_record_field *field = &layout->fields[column];
+        if (field->is_used && !batch->columns[column].nulls[row] && field->offset + field->form.width > length)
+            length = field->offset + field->form.width;
+    }
+    return length < layout->width ? length : layout->width;
+}
+
+static size_t start_record(const record_writer *writer, size_t length, char *record)
+{
+    pst_string ending = writer->layout.ending;
+    size_t size = writer->data_offset + length + ending.length;
+    memcpy(record, writer->empty.bytes, size - ending.length);
+    if (ending.length > 0)
+        memcpy(record + size - ending.length, ending.bytes, ending.length);
+    if (writer->data_offset) {
+        record[0] = (char)(size >> 8);
+        record[1] = (char)(size & 0xFF);
+    }
+    return size;
+}
+
 static void prepare_rows(void *self, pst_write_batch *batch)
 {
     const record_writer *writer = self;
-    encoding work = {.layout = &writer->layout,
-                     .number = pst_arena_take(batch->memory, PST_SCALED_TEXT_CAPACITY + UINT8_MAX)};
-    size_t size = writer->empty.length;
-    char *records = pst_arena_take(batch->memory, batch->rows.count * size);
+    const pst_record_layout *layout = &writer->layout;
+    encoding work = {.layout = layout, .number = pst_arena_take(batch->memory, PST_SCALED_TEXT_CAPACITY + UINT8_MAX)};
+    size_t capacity = 0;
+    PST_EACH_ROW (row, batch->rows)
+        capacity += writer->data_offset + length_of(layout, batch, row) + layout->ending.length;
+    records *made = PST_NEW(batch->memory, records);
+    *made =
+        (records){pst_arena_take(batch->memory, capacity), PST_NEW_ARRAY(batch->memory, size_t, batch->rows.count + 1)};
     pst_row *kept = PST_TAKE_ARRAY(batch->memory, pst_row, batch->rows.count);
     size_t count = 0;
     PST_EACH_ROW (row, batch->rows) {
-        char *record = memcpy(records + count * size, writer->empty.bytes, size);
+        char *record = made->bytes + made->starts[count];
+        made->starts[count + 1] = made->starts[count] + start_record(writer, length_of(layout, batch, row), record);
         if (encode_row(&work, batch, (pst_row)row, record + writer->data_offset))
             kept[count++] = (pst_row)row;
     }
     batch->rows = (pst_selection){kept, count};
-    batch->prepared = records;
+    batch->prepared = made;
     pst_converter_close(work.converter);
     pst_buffer_free(&work.widened);
     pst_buffer_free(&work.encoded);
@@ -137,7 +180,8 @@ static pst_status write_rows(void *self, const pst_write_batch *batch, size_t ro
 {
     record_writer *writer = self;
     writer->has_rows = writer->has_rows || row_count > 0;
-    return pst_output_write(&writer->output, (pst_string){batch->prepared, row_count * writer->empty.length}, error);
+    const records *made = batch->prepared;
+    return pst_output_write(&writer->output, (pst_string){made->bytes, made->starts[row_count]}, error);
 }
 
 static pst_status finish_writer(void *self, pst_error *error)
@@ -160,21 +204,16 @@ static void make_empty_record(record_writer *writer)
 {
     const pst_record_layout *layout = &writer->layout;
     writer->data_offset = layout->framing == PST_RECORDS_DESCRIBED ? PST_DESCRIPTOR_BYTES : 0;
-    size_t size = writer->data_offset + layout->width + layout->ending.length;
+    size_t size = writer->data_offset + layout->width;
     char *bytes = pst_arena_take_zeroed(writer->spec.arena, size);
-    if (writer->data_offset) {
-        bytes[0] = (char)(size >> 8);
-        bytes[1] = (char)(size & 0xFF);
-    }
     char *data = memset(bytes + writer->data_offset, layout->space, layout->width);
-    for (const pst_record_field *field = layout->fields; field < layout->fields + layout->field_count; field++) {
+    for (const pst_record_field *field = layout->fields;
+         field < layout->fields + layout->field_count && !layout->fields[0].is_record; field++) {
         if (field->form.usage == PST_USAGE_FLOAT)
             memset(data + field->offset, 0, field->form.width);
         else if (field->form.usage != PST_USAGE_TEXT && (field->is_used || !field->is_overlaid))
             pst_cobol_number_write(&field->form, pst_string_of(""), false, data + field->offset);
     }
-    if (layout->ending.length > 0)
-        memcpy(data + layout->width, layout->ending.bytes, layout->ending.length);
     writer->empty = (pst_string){bytes, size};
 }
 

@@ -221,5 +221,7 @@ pst_type pst_type_for_column(pst_type type, const char *datatype)
     if (type.kind == PST_DOUBLE &&
         (strcasestr(datatype, "float") || strcasestr(datatype, "double") || strcasestr(datatype, "real")))
         type.precision = PST_FLOAT_PRECISION;
+    if (type.kind == PST_BINARY && pst_same_name(datatype, "variant"))
+        type.scale = PST_VARIANT_SCALE;
     return type;
 }

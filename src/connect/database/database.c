@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "connect/database/driver.h"
 #include "connect/database/shadow/internal.h"
+#include "connect/database/tokens.h"
 
 #include <ctype.h>
 
@@ -36,6 +37,17 @@ static void add_on_one_line(const pst_database *database, const char *text, pst_
     }
 }
 
+const char *pst_sql_to_show(const char *sql, const pst_rules *rules, pst_arena *arena)
+{
+    const char *at = sql;
+    for (pst_sql_token token = pst_sql_next(&at); rules->is_confidential && token.kind != PST_SQL_END;
+         token = pst_sql_next(&at)) {
+        if (pst_sql_is(token, "WHERE"))
+            return pst_arena_format(arena, "%.*s " PST_WITHHELD, (int)(at - sql), sql);
+    }
+    return sql;
+}
+
 pst_status pst_database_explain(pst_database *database, pst_status status, const char *sql, pst_error *error)
 {
     if (status == PST_OK || database->driver->explains_itself)
@@ -44,8 +56,10 @@ pst_status pst_database_explain(pst_database *database, pst_status status, const
     pst_buffer_add_format(&message, "connection %s: ", database->spec.connection->name);
     add_on_one_line(database, error->message, &message);
     if (sql) {
+        pst_arena arena = {0};
         pst_buffer_add_text(&message, "; the statement was: ");
-        add_on_one_line(database, sql, &message);
+        add_on_one_line(database, pst_sql_to_show(sql, database->spec.rules, &arena), &message);
+        pst_arena_free(&arena);
     }
     pst_error_set(error, "%.*s", (int)message.length, message.bytes);
     pst_buffer_free(&message);

@@ -49,6 +49,8 @@ PST_MUST_USE pst_status pst_database_return_to_savepoint(pst_database *database,
 /* One statement without values. affected may be NULL. */
 PST_MUST_USE pst_status pst_database_execute(pst_database *database, const char *sql, uint64_t *affected,
                                              pst_error *error);
+/* For a log or a message. In a confidential session it ends where its conditions start. */
+const char *pst_sql_to_show(const char *sql, const pst_rules *rules, pst_arena *arena);
 /* Splits pre and post SQL into statements as PowerCenter does. */
 pst_text_list pst_split_sql(const char *script, pst_arena *arena);
 
@@ -56,6 +58,13 @@ pst_text_list pst_split_sql(const char *script, pst_arena *arena);
  * has this precision. */
 enum {
     PST_FLOAT_PRECISION = 53
+};
+
+/* A column of the DATATYPE variant takes values that carry their own type, as SQLite's penstock_pack() gives them. Each
+ * starts with a letter: i or r before the 8 bytes of an integer or a double, t before text, b before a blob, and n
+ * before a double's digits. Their type to bind has this scale. */
+enum {
+    PST_VARIANT_SCALE = -1
 };
 
 /* The type to bind for a column with this DATATYPE, so that a floating-point column gets every bit. */

@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* A SQLite database without a name on disk. A process has one, for as long as any of its connections to it is open. */
+#define PST_SCRATCH_URL "sqlite:/:scratch:"
+
 typedef enum {
     PST_SCHEME_SQLITE,
     PST_SCHEME_POSTGRESQL,

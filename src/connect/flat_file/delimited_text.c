@@ -31,7 +31,8 @@ typedef struct {
     size_t precision;
     bool counts_characters;
     char quote;
-    char delimiter;  /* its first byte */
+    char delimiter; /* its first byte */
+    char row_end;
     uint32_t ending; /* the delimiter or the line end */
     size_t ending_length;
     write_kind kind;
@@ -78,6 +79,7 @@ static column_plan plan_column(const pst_file_layout *layout, const char *line_e
         .counts_characters = layout->code_page && field->type.kind == PST_STRING,
         .quote = layout->dialect.quote,
         .delimiter = layout->dialect.delimiters.items[0].bytes[0],
+        .row_end = line_end[0],
         .ending_length = ending.length,
         .kind = kind_of_writing(layout, field),
     };
@@ -147,7 +149,7 @@ static char *write_standard(const column_plan *column, size_t row, char *start)
     bool needs_quotes = end == start;
     for (const char *next = start; next < end; next++) {
         quotes += *next == column->quote;
-        needs_quotes |= (*next == column->delimiter) | (*next == '\n') | (*next == '\r');
+        needs_quotes |= (*next == column->delimiter) | (*next == column->row_end) | (*next == '\n') | (*next == '\r');
     }
     if (!needs_quotes && quotes == 0)
         return end;

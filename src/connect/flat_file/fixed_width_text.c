@@ -56,6 +56,8 @@ static void repeat(pst_string character, char *place, size_t width)
 static void reject(const formatter *state, size_t row, size_t column, pst_string text)
 {
     pst_write_batch *batch = state->batch;
+    if (state->layout->is_confidential)
+        text = pst_string_of(PST_WITHHELD);
     const char *message = pst_arena_format(batch->memory, "[%.*s] does not fit the field's %zu bytes", (int)text.length,
                                            text.bytes, state->layout->fields[column].width);
     *PST_APPEND(batch->memory, batch->rejections) =
@@ -74,6 +76,11 @@ static bool write_field(formatter *state, size_t row, size_t column, char *recor
         return true;
     }
     if (pst_kind_has_bytes(field->type.kind)) {
+        if (layout->rejects_cut_text && field->type.kind == PST_STRING &&
+            encode(state, values.strings[row]).length > field->width) {
+            reject(state, row, column, values.strings[row]);
+            return false;
+        }
         pst_string bytes = fit_string(state, field, values.strings[row]);
         memcpy(place, bytes.bytes, bytes.length);
         return true;

@@ -258,6 +258,8 @@ static pst_status bind_fixed_width(const binding *state, pst_error *error)
     PST_TRY(encode(state, "the line end", pst_string_of("\r"), &layout->carriage_return, error));
     layout->repeats_null = pst_property_flag(state->properties, "REPEATABLE");
     PST_TRY(measure_record(state, error));
+    layout->rejects_cut_text =
+        state->use == PST_FILE_WRITE && pst_property_flag(state->properties, "Reject Truncated/Overflow Rows");
     if (state->use == PST_FILE_WRITE)
         return PST_OK;
 
@@ -293,6 +295,7 @@ pst_status pst_file_layout_bind(const pst_connector_spec *spec, pst_file_use use
     *layout = bound;
     PST_TRY(pst_field_formats_bind(spec, use, &bound->fields, error));
     bound->field_count = spec->column_count;
+    bound->is_confidential = spec->rules->is_confidential;
     for (size_t i = 0; i < bound->field_count; i++)
         bound->stored_field_count += !bound->fields[i].is_file_name;
     if (bound->stored_field_count == 0)

@@ -15,6 +15,7 @@ typedef struct {
     size_t stored_field_count;      /* those that are in the file */
     const pst_code_page *code_page; /* NULL in ASCII mode, where bytes move unconverted */
     bool is_delimited;
+    bool is_confidential;
     pst_dialect dialect;
     bool has_header; /* a plain one, which is matched by name */
     bool quotes_where_needed;
@@ -37,6 +38,7 @@ typedef struct {
     bool is_line_sequential;
     bool strips_blanks;
     bool repeats_null;
+    bool rejects_cut_text; /* whose characters fit its field, while their bytes do not */
     pst_string null_character;
     pst_string space;
     pst_string line_feed;

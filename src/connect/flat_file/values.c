@@ -44,7 +44,7 @@ void pst_conversion_fail(pst_conversion *conversion, size_t row, size_t column, 
         pst_buffer_add_format(&message, "FR_3065 Column %zu: ", column + 1);
     }
     pst_buffer_add_format(&message, "%s: [", cause);
-    add_shown(&message, text);
+    add_shown(&message, conversion->layout->is_confidential ? pst_string_of(PST_WITHHELD) : text);
     pst_buffer_add_text(&message, "]. The row will be skipped.");
     fault->row = (pst_row)row;
     fault->message = pst_buffer_finish(&message, conversion->memory);

@@ -200,6 +200,11 @@ static pst_status bind_writer(const pst_connector_spec *target, pst_writer *boun
     if (spec->merge)
         pst_merge_join(&writer->spec, &writer->files);
     writer->line_end = pst_property_is(spec->properties, "Line Endings", "Windows") ? "\r\n" : "\n";
+    int64_t separator = pst_property_integer(spec->properties, "Row Separator");
+    if (separator > INT8_MAX)
+        return pst_fail(error, PST_INVALID, "Row Separator must be the code of an ASCII character");
+    if (separator > 0)
+        writer->line_end = pst_arena_format(spec->arena, "%c", (int)separator);
     PST_TRY(pst_file_layout_bind(spec, PST_FILE_WRITE, &writer->layout, error));
     writer->files.has_one_header = writer->layout->has_header;
     writer->files.may_be_compressed = writer->layout->may_be_compressed && !spec->commands.rows;

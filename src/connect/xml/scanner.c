@@ -45,6 +45,8 @@ static void fail(scan *self, const char *kind, const char *cause)
     if (self->has_failed)
         return;
     self->has_failed = true;
+    if (self->scanner->reading->rules->is_confidential)
+        cause = PST_WITHHELD;
     long offset = xmlByteConsumed(self->parser);
     int line = self->parser->inputTab[0]->line;
     int length = (int)strcspn(cause, "\n");

@@ -162,6 +162,8 @@ static void raise_error(pst_call *call)
         pst_value text = pst_value_at(call->operands[0], PST_STRING, row);
         if (text.is_null || text.string.length == 0)
             error.message = pst_arena_format(memory, "%s was called with no message", call->expr->name);
+        else if (call->expr->rules->is_confidential && call->expr->arguments[0]->form != PST_EXPR_CONSTANT)
+            error.message = pst_arena_format(memory, "%s was called: " PST_WITHHELD, call->expr->name);
         else
             error.message = pst_arena_text_of_length(memory, text.string.bytes, text.string.length);
         *PST_APPEND(memory, *call->evaluation->errors) = error;

@@ -55,10 +55,11 @@ void pst_bind_error_log(pst_blueprint *blueprint)
     if (pst_property_is(session, "Error Log Type", "None"))
         return;
     pst_error_log *log = PST_NEW(blueprint->arena, pst_error_log);
+    bool shows_data = !blueprint->rules.is_confidential;
     log->blueprint = blueprint;
     log->delimiter = pst_property_text(session, "Data Column Delimiter");
-    log->logs_row_data = pst_property_flag(session, "Log Row Data");
-    log->logs_source_data = pst_property_flag(session, "Log Source Row Data");
+    log->logs_row_data = shows_data && pst_property_flag(session, "Log Row Data");
+    log->logs_source_data = shows_data && pst_property_flag(session, "Log Source Row Data");
     pst_error error;
     pst_status status = pst_property_is(session, "Error Log Type", "Flat File")
                             ? pst_bind_error_file(blueprint, &log->sink, &error)

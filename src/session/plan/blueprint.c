@@ -28,6 +28,7 @@ static pst_status make_rules(pst_blueprint *blueprint, pst_error *error)
     rules->high_precision = pst_property_flag(properties, "Enable high precision");
     rules->divides_exactly = pst_property_flag(properties, "Exact Division");
     rules->drops_subseconds = pst_property_flag(properties, "Pre 85 Timestamp Compatibility");
+    rules->is_confidential = pst_property_flag(properties, "Confidential");
     pst_read_custom_properties(blueprint);
     PST_TRY(pst_read_character_rules(blueprint, error));
     const char *format = pst_property_text(properties, "DateTime Format String");

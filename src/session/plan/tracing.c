@@ -32,6 +32,8 @@ static tracing_level level_of(const pst_blueprint *blueprint, const pst_node *no
     const char *name = pst_property_text(blueprint->properties, "Override tracing");
     if (pst_same_name(name, "None") && pst_property_find("Tracing Level", node->type->owners))
         name = pst_property_text(node->properties, "Tracing Level");
+    if (blueprint->rules.is_confidential && pst_same_name(name, names[VERBOSE_DATA]))
+        return VERBOSE_INITIALIZATION;
     for (size_t i = 0; i < PST_COUNT_OF(names); i++) {
         if (pst_same_name(name, names[i]))
             return (tracing_level)i;

@@ -10,14 +10,14 @@ static pst_status open_file(pst_reject_file *rejects, pst_error *error)
 
 pst_status pst_reject_file_open(pst_reject_file *rejects, pst_error *error)
 {
-    return rejects->is_displaced ? PST_OK : open_file(rejects, error);
+    return rejects->is_displaced || rejects->spec->rules->is_confidential ? PST_OK : open_file(rejects, error);
 }
 
 void pst_reject_file_add(pst_reject_file *rejects, int row_indicator, const pst_vector *columns,
                          const pst_rejection *rejection)
 {
     rejects->row_count++;
-    if (rejects->is_displaced && row_indicator <= PST_ROW_REJECT)
+    if (rejects->spec->rules->is_confidential || (rejects->is_displaced && row_indicator <= PST_ROW_REJECT))
         return;
     pst_buffer *line = &rejects->pending;
     pst_buffer_add_format(line, "%d,D", row_indicator);

@@ -47,6 +47,20 @@ static bool is_warning(const diagnostic *found)
            strncmp(found->words, "WARNING:", strlen("WARNING:")) == 0;
 }
 
+/* Each vendor quotes values in its own way, so a confidential session keeps only the words about connections and names.
+ */
+static const char *words_to_show(const pst_database *database, const diagnostic *found, pst_arena *arena)
+{
+    bool is_about_data = pst_dialect_fault(database->dialect, found->sqlstate, found->native_code) == PST_FAULT_ROW ||
+                         strncmp(found->sqlstate, "01", 2) == 0 || strstr(found->words, "syntax");
+    if (!database->spec.rules->is_confidential || !is_about_data ||
+        !((const pst_odbc_database *)database)->is_connected)
+        return found->words;
+    const char *kind =
+        strncmp(found->sqlstate, "23", 2) == 0 ? "a constraint is violated" : "a value or the SQL is refused";
+    return pst_arena_format(arena, "%s, with the code %d " PST_WITHHELD, kind, (int)found->native_code);
+}
+
 pst_status pst_odbc_check(pst_database *database, SQLSMALLINT kind, SQLHANDLE handle, SQLRETURN result,
                           pst_error *error)
 {
@@ -61,8 +75,9 @@ pst_status pst_odbc_check(pst_database *database, SQLSMALLINT kind, SQLHANDLE ha
      */
     for (int i = 1; i <= MOST_DIAGNOSTICS && read_diagnostic(database, kind, handle, i, &arena, &found); i++) {
         if (status != PST_OK || !is_warning(&found))
-            status = pst_driver_fail(database, pst_dialect_fault(database->dialect, found.sqlstate, found.native_code),
-                                     error, "%s (SQLSTATE %s)", found.words, found.sqlstate);
+            status =
+                pst_driver_fail(database, pst_dialect_fault(database->dialect, found.sqlstate, found.native_code),
+                                error, "%s (SQLSTATE %s)", words_to_show(database, &found, &arena), found.sqlstate);
         if (!is_warning(&found))
             break;
         pst_arena_reset(&arena);

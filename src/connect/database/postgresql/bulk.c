@@ -146,13 +146,30 @@ static bool add_binary_row(pst_bulk_table *table, size_t row)
 
 static void add_escaped(pst_buffer *bytes, pst_string text)
 {
+    char *start = pst_buffer_reserve(bytes, text.length * strlen("\\000"));
+    char *at = start;
     for (size_t i = 0; i < text.length; i++) {
         unsigned char byte = (unsigned char)text.bytes[i];
-        if (byte < ' ' || byte == '\\')
-            pst_buffer_add_format(bytes, "\\%03o", byte);
-        else
-            pst_buffer_add_byte(bytes, (char)byte);
+        if (byte >= ' ' && byte != '\\') {
+            *at++ = (char)byte;
+            continue;
+        }
+        const char escape[] = {'\\', (char)('0' + byte / 64), (char)('0' + byte / 8 % 8), (char)('0' + byte % 8)};
+        at = mempcpy(at, escape, sizeof escape);
     }
+    bytes->length += (size_t)(at - start);
+}
+
+static void add_hexadecimal(pst_buffer *bytes, pst_string data)
+{
+    static const char digits[] = "0123456789abcdef";
+    pst_buffer_add_text(bytes, "\\\\x");
+    char *at = pst_buffer_reserve(bytes, 2 * data.length);
+    for (size_t i = 0; i < data.length; i++) {
+        *at++ = digits[(unsigned char)data.bytes[i] / 16];
+        *at++ = digits[(unsigned char)data.bytes[i] % 16];
+    }
+    bytes->length += 2 * data.length;
 }
 
 /* For a table with a type that has no binary form here, such as boolean or uuid. */
@@ -164,8 +181,10 @@ static bool add_text_row(pst_bulk_table *table, size_t row)
         pst_value value = pst_vector_get(column->sent.values, type.kind, row);
         if (value.is_null)
             pst_buffer_add_text(bytes, "\\N");
-        else if (type.kind == PST_BINARY)
+        else if (type.kind == PST_BINARY && column->type != PST_OID_BYTEA)
             return false;
+        else if (type.kind == PST_BINARY)
+            add_hexadecimal(bytes, value.string);
         else if (type.kind == PST_STRING)
             add_escaped(bytes, value.string);
         else

@@ -4,6 +4,26 @@
 
 #include <stdlib.h>
 
+/* The server puts values in a message's detail. Its main line has them only for bad data, in quotes or after a colon,
+ * and in what a routine raises. */
+static pst_status fail_without_values(pst_database *database, const PGresult *result, const char *sqlstate,
+                                      const char *words, pst_error *error)
+{
+    const char *context = PQresultErrorField(result, PG_DIAG_CONTEXT);
+    bool is_copy = context && strncmp(context, "COPY ", strlen("COPY ")) == 0;
+    const char *column = is_copy ? strstr(context, ", column ") : NULL;
+    if (!column || column > context + strcspn(context, ":"))
+        column = "";
+    size_t length = strlen(words);
+    if ((context && !is_copy && strstr(context, "function")) || sqlstate[0] == 'P' || sqlstate[0] == 'X')
+        length = 0;
+    else if (strncmp(sqlstate, "22", 2) == 0)
+        length = strcspn(words, ":\"");
+    return pst_driver_fail(database, pst_dialect_fault(database->dialect, sqlstate, 0), error,
+                           "%.*s%s%.*s (SQLSTATE %s)", (int)length, words, words[length] ? " " PST_WITHHELD : "",
+                           (int)strcspn(column, ":"), column, sqlstate);
+}
+
 pst_status pst_postgresql_fail(pst_database *database, const PGresult *result, pst_error *error)
 {
     const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
@@ -12,6 +32,8 @@ pst_status pst_postgresql_fail(pst_database *database, const PGresult *result, p
     if (!sqlstate || !words)
         return pst_driver_fail(database, PST_FAULT_FATAL, error, "%s",
                                PQerrorMessage(pst_postgresql_connection(database)));
+    if (database->spec.rules->is_confidential)
+        return fail_without_values(database, result, sqlstate, words, error);
     return pst_driver_fail(database, pst_dialect_fault(database->dialect, sqlstate, 0), error, "%s%s%s (SQLSTATE %s)",
                            words, detail ? ": " : "", detail ? detail : "", sqlstate);
 }

@@ -170,11 +170,12 @@ static pst_status start_query(reader *self, pst_run *run, pst_error *error)
         return pst_fail(error, PST_FAILED, "%s", self->refusal);
     if (!self->is_hastened)
         PST_TRY(write_query(self, run, error));
+    const char *shown = pst_sql_to_show(self->sql, query->rules, self->arena);
     if (query->scripts)
-        pst_run_log(run, "READER_1_1_1", "RR_4010 SQ instance [%s] SQL Query [%s]", query->instance, self->sql);
+        pst_run_log(run, "READER_1_1_1", "RR_4010 SQ instance [%s] SQL Query [%s]", query->instance, shown);
     else
         pst_run_log(run, "LKPDP_1", "DBG_21097 Lookup Transformation [%s]: sql to create lookup cache: %s",
-                    query->instance, self->sql);
+                    query->instance, shown);
     if (!self->is_hastened)
         PST_TRY(open_result(self, self->sql, error));
     const char *name = pst_arena_format(self->arena, "%s on %s", query->instance, query->connection->name);

@@ -37,6 +37,8 @@ static int bind_value(sqlite3_stmt *handle, int marker, pst_type type, pst_value
     if (type.kind == PST_STRING)
         return sqlite3_bind_text64(handle, marker, value.string.bytes, value.string.length, SQLITE_TRANSIENT,
                                    SQLITE_UTF8);
+    if (type.kind == PST_BINARY && type.scale == PST_VARIANT_SCALE)
+        return pst_sqlite_bind_variant(handle, marker, value.string);
     if (type.kind == PST_BINARY)
         return sqlite3_bind_blob64(handle, marker, value.string.bytes, value.string.length, SQLITE_TRANSIENT);
     if (type.kind == PST_DOUBLE && type.precision == PST_FLOAT_PRECISION)

@@ -82,16 +82,16 @@ static void leave_file(pst_sqlite_file *file)
 static pst_status open_handle(pst_database *database, pst_sqlite_file *file, pst_error *error)
 {
     const pst_connection *connection = database->spec.connection;
-    bool may_create = connection->may_create || (database->spec.use == PST_DATABASE_WRITE && !connection->is_read_only);
-    bool is_imagined = may_create && connection->is_read_only && access(file->path, F_OK) != 0;
+    bool is_scratch = strcmp(connection->url, PST_SCRATCH_URL) == 0;
+    bool may_create =
+        !connection->is_read_only && (is_scratch || database->spec.use == PST_DATABASE_WRITE || connection->may_create);
     if (!may_create && access(file->path, R_OK) != 0)
         return pst_fail_system(error, "cannot open %s", file->path);
-    int flags =
-        connection->is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | (may_create ? SQLITE_OPEN_CREATE : 0);
-    if (sqlite3_open_v2(is_imagined ? ":memory:" : file->path, &file->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) ==
-            SQLITE_OK &&
+    int flags = (connection->is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_NOMUTEX |
+                (may_create ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(is_scratch ? "" : file->path, &file->handle, flags, NULL) == SQLITE_OK &&
         sqlite3_busy_timeout(file->handle, LOCK_WAIT_SECONDS * 1000) == SQLITE_OK &&
-        pst_sqlite_add_stand_ins(file) == SQLITE_OK &&
+        pst_sqlite_add_stand_ins(file) == SQLITE_OK && pst_sqlite_add_variants(file->handle) == SQLITE_OK &&
         sqlite3_create_function(file->handle, PST_SQLITE_EMIT, 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, file,
                                 pst_sqlite_emit, NULL, NULL) == SQLITE_OK &&
         sqlite3_exec(file->handle, "PRAGMA foreign_keys = ON; PRAGMA schema_version", NULL, NULL, NULL) == SQLITE_OK)

@@ -103,6 +103,10 @@ PST_MUST_USE pst_status pst_sqlite_refuse_pitfalls(const char *sql, pst_error *e
 /* dual.c. Returns SQLite's result code. */
 int pst_sqlite_add_dual(sqlite3 *handle);
 
+/* variants.c. Both return SQLite's result code. */
+int pst_sqlite_add_variants(sqlite3 *handle);
+int pst_sqlite_bind_variant(sqlite3_stmt *handle, int marker, pst_string packed);
+
 /* transaction.c */
 PST_MUST_USE pst_status pst_sqlite_transact(pst_database *database, pst_transaction_step step, pst_error *error);
 /* These two stand around each run of a statement that may change something. */
