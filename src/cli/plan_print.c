@@ -111,13 +111,13 @@ static void print_masks(const pst_test_plan *plan)
     pst_text_rows rows = {0};
     PST_EACH (table, plan->tables) {
         PST_EACH (column, (*table)->columns) {
-            if ((*column)->is_masked)
+            if ((*column)->is_masked || plan->file->generate)
                 add_row(&rows, pst_arena_format(plan->arena, "%s.%s", (*table)->name, (*column)->shape->name),
                         (*column)->rule_text, strcmp((*column)->rule_origin, "mask") == 0 ? "" : (*column)->rule_origin,
                         plan->arena);
         }
     }
-    puts(rows.count > 0 ? "\nMasks" : "\nNo column is masked.");
+    puts(plan->file->generate ? "\nRules" : rows.count > 0 ? "\nMasks" : "\nNo column is masked.");
     print_grid(&rows, 3, SIZE_MAX, "  ", plan->arena);
 }
 

@@ -4,6 +4,8 @@
 #include "testdata/masks/masks.h"
 #include "testdata/places.h"
 #include "testdata/target/in_place.h"
+#include "testdata/generation/generation.h"
+#include "testdata/alm/results.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -32,6 +34,7 @@ static pst_status get_ready(pst_plan_run *run, pst_error *error)
 {
     pst_test_plan *plan = run->plan;
     PST_TRY(pst_plan_resolve(run, PST_FOR_LOADING, error));
+    PST_TRY(pst_check_attachments(plan, true, error));
     if (pst_plan_has_masks(plan))
         PST_TRY(pst_mask_require_secret(error));
     PST_EACH (publication, run->publications) {
@@ -43,6 +46,7 @@ static pst_status get_ready(pst_plan_run *run, pst_error *error)
     if (run->was_resumed)
         return PST_OK;
     PST_TRY(run_source_scripts(plan, "pre_sql", error));
+    PST_TRY(pst_generate_tables(plan, true, error));
     PST_TRY(pst_plan_choose(run, false, error));
     PST_TRY(pst_plan_compile(run, error));
     return pst_launch_admit(&run->launch, error);
@@ -200,5 +204,6 @@ pst_status pst_run_plan(pst_plan_run *run, pst_error *error)
         PST_TRY(pst_in_place_finish(*publication, error));
     }
     run->aftermath = "the targets are complete";
-    return run_source_scripts(run->plan, "post_sql", error);
+    PST_TRY(run_source_scripts(run->plan, "post_sql", error));
+    return pst_attach_results(run->plan, error);
 }

@@ -7,11 +7,14 @@
 #include "testdata/target/in_place.h"
 #include "testdata/target/matching.h"
 #include "workflow/check.h"
+#include "testdata/generation/generation.h"
+#include "testdata/alm/results.h"
 
 pst_status pst_plan_resolve(pst_plan_run *run, pst_job_purpose purpose, pst_error *error)
 {
     pst_test_plan *plan = run->plan;
     run->job = (pst_test_job){plan, purpose, &run->criteria, .publications = &run->publications};
+    PST_TRY(pst_admit_generation(plan, error));
     PST_TRY(pst_list_tables(plan, error));
     PST_TRY(pst_list_relations(plan, error));
     PST_TRY(pst_read_criteria(plan, &run->criteria, error));
@@ -85,11 +88,14 @@ pst_status pst_preview_plan(pst_plan_run *run, pst_sample_list *samples, pst_err
 {
     pst_test_plan *plan = run->plan;
     PST_TRY(pst_plan_resolve(run, PST_FOR_LOADING, error));
+    PST_TRY(pst_check_attachments(plan, false, error));
+    PST_TRY(pst_generate_tables(plan, false, error));
     PST_TRY(pst_plan_choose(run, true, error));
     PST_TRY(pst_plan_compile(run, error));
     PST_EACH (table, plan->tables) {
         if ((*table)->to)
             PST_TRY(pst_count_rows(plan, *table, &(*table)->rows_written, error));
+        (*table)->rows_written += (*table)->rows_generated;
         if (*pst_level_text((*table)->level, "pre_sql") && (*table)->catalog)
             pst_test_plan_warn(plan, "a preview does not run pre_sql");
     }
@@ -105,6 +111,8 @@ pst_status pst_preview_plan(pst_plan_run *run, pst_sample_list *samples, pst_err
 pst_status pst_emit_plan(pst_plan_run *run, const char **text, pst_error *error)
 {
     pst_test_plan *plan = run->plan;
+    if (plan->file->generate)
+        return pst_yaml_fail(plan->file->generate, error, "a job cannot generate rows, so this plan cannot be emitted");
     PST_TRY(pst_plan_resolve(run, PST_FOR_EMITTING, error));
     PST_TRY(pst_plan_choose(run, false, error));
     PST_TRY(pst_plan_compile(run, error));

@@ -84,6 +84,7 @@ struct pst_test_table {
     pst_settings documents;  /* of an XML holder */
 
     pst_row_set *rows; /* NULL when all are taken */
+    uint64_t rows_generated;
     uint64_t rows_written;
 
     pst_place *to;            /* NULL in place, when it has no mask */

@@ -6,6 +6,11 @@ import json
 SECRET = "a secret for tests"
 
 
+def is_luhn(text):
+    digits = [int(digit) for digit in reversed(text) if digit.isdigit()]
+    return sum(digit if place % 2 == 0 else sum(divmod(digit * 2, 10)) for place, digit in enumerate(digits)) % 10 == 0
+
+
 def flattened(rule, prefix=""):
     """A rule as the settings of a port."""
     if isinstance(rule, str) and not prefix:

@@ -13,7 +13,7 @@ import pytest
 
 from exports import Export
 from harness import penstock
-from masking import SECRET, masked, masked_rows, masking_job, rows_of
+from masking import SECRET, is_luhn, masked, masked_rows, masking_job, rows_of
 
 NAMES = ["Gonçalves", "Köhler", "O'Reilly", "van der Berg", "山田", "Иванов", "Smith", "smith", "SMITH"]
 
@@ -25,11 +25,6 @@ def secret(monkeypatch):
 
 def shape(text):
     return re.sub("[0-9]", "9", re.sub("[a-z]", "a", re.sub("[A-Z]", "A", text)))
-
-
-def is_luhn(text):
-    digits = [int(digit) for digit in reversed(text) if digit.isdigit()]
-    return sum(digit if place % 2 == 0 else sum(divmod(digit * 2, 10)) for place, digit in enumerate(digits)) % 10 == 0
 
 
 def all_change(values, masks):

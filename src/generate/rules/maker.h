@@ -77,7 +77,6 @@ PST_MUST_USE pst_status pst_compile_made_column(pst_making *making, pst_made_col
 /* Another column of the same table, compiled. */
 PST_MUST_USE pst_status pst_maker_find_column(const pst_maker *maker, const char *name, pst_made_column **column,
                                               pst_error *error);
-pst_made_column *pst_made_column_named(const pst_made_table *table, const char *name);
 
 /* defaults.c. The rules to try for a column that has none, the likeliest first. */
 typedef PST_LIST(pst_settings) pst_rule_candidates;

@@ -86,6 +86,9 @@ struct pst_making {
     const pst_meanings *meanings;
 };
 
+/* NULL when there is none. */
+pst_made_column *pst_made_column_named(const pst_made_table *table, const char *name);
+
 /* Counts the rows and compiles the rules. It refuses what would break a type, a length, NOT NULL or a key. */
 PST_MUST_USE pst_status pst_making_prepare(pst_making *making, pst_error *error);
 

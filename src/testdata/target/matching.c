@@ -4,6 +4,7 @@
 #include "testdata/masks/masks.h"
 #include "testdata/places.h"
 #include "testdata/tables.h"
+#include "testdata/generation/generation.h"
 
 bool pst_table_is_updated(const pst_test_table *table)
 {
@@ -120,7 +121,8 @@ static pst_status match_table(pst_test_plan *plan, pst_test_table *table, pst_er
     if (table->is_new)
         pst_describe_new_table(plan, table, schema, name);
     table->written = table->target;
-    PST_TRY(refuse_clashes(plan, table, error));
+    if (!pst_generates_in_own_schema(table))
+        PST_TRY(refuse_clashes(plan, table, error));
     PST_TRY(match_columns(plan, table, error));
     return check_strategy(plan, table, error);
 }
