@@ -4,7 +4,7 @@ import yaml
 
 from harness import SHARED, needs_shared, penstock
 from masking import SECRET
-from servers import PASSWORD, SQLiteDatabase
+from servers import PASSWORD, SQLiteDatabase, only_on
 
 pytestmark = pytest.mark.usefixtures("secret")
 PEOPLE = ["Ada Brown", "Omar Khan", "Lucy Chen", "Ivan Petrov", "Rosa Diaz", "Noah King", "Mia Lee", "Zoe Ward"]
@@ -25,6 +25,7 @@ def proposed(work, url, *flags):
     return yaml.safe_load(done.stdout), done.stdout, SQLiteDatabase(work.root / "test_data.db")
 
 
+@only_on("sqlite", "postgresql", "odbc-mariadb")
 def test_names_values_keys_relations_and_copies(work, database):
     database.execute("""
         CREATE TABLE clients (id INTEGER, surname VARCHAR(30) UNIQUE, c1 VARCHAR(40), c2 VARCHAR(20), who VARCHAR(30),

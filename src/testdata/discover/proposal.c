@@ -150,7 +150,7 @@ const char *pst_proposal_text(const pst_survey *survey)
              strstr(source, PST_PASSWORD_VARIABLE) ? "set DB_PASSWORD in the environment" : NULL);
     if (*request->schema)
         add_line(&self, pst_arena_format(self.arena, "source_schema: %s", as_scalar(&self, request->schema)), NULL);
-    add_line(&self, "target: sqlite:test_data.db", NULL);
+    add_line(&self, strstr(source, "test_data.db") ? "target: sqlite:masked.db" : "target: sqlite:test_data.db", NULL);
     add_keys(&self);
     self.heading = "\nmask:\n";
     PST_EACH (table, survey->tables) {
