@@ -28,7 +28,8 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-    libxml-2.0 icu-uc icu-i18n libpcre2-8 libcrypto libxxhash sqlite3 libpq odbc yaml-0.1 jansson zlib libzstd libcurl)
+    libxml-2.0 icu-uc icu-i18n libpcre2-8 libcrypto libxxhash sqlite3 libpq odbc yaml-0.1 jansson zlib libzstd libcurl
+    libmicrohttpd)
 pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c)

@@ -198,3 +198,9 @@ const char *pst_path_join(pst_arena *arena, const char *folder, const char *name
     bool has_slash = folder[strlen(folder) - 1] == '/';
     return pst_arena_format(arena, "%s%s%s", folder, has_slash ? "" : "/", name);
 }
+
+const char *pst_path_whole(pst_arena *arena, const char *path)
+{
+    char whole[PATH_MAX];
+    return realpath(*path ? path : ".", whole) ? pst_arena_text(arena, whole) : path;
+}

@@ -51,5 +51,7 @@ void pst_remove_folder(const char *folder);
 
 const char *pst_path_base_name(const char *path);
 const char *pst_path_folder(pst_arena *arena, const char *path);
+/* Absolute and without links, if the file is there; else as it was given. */
+const char *pst_path_whole(pst_arena *arena, const char *path);
 /* An absolute name, or an empty folder, gives the name alone. */
 const char *pst_path_join(pst_arena *arena, const char *folder, const char *name);

@@ -27,6 +27,8 @@ int pst_schema_command(int count, char **arguments);
 int pst_report_command(int count, char **arguments);
 int pst_discover_command(int count, char **texts);
 int pst_plan_command(int count, char **arguments);
+int pst_discover_command(int count, char **arguments);
+int pst_hub_command(int count, char **arguments);
 int pst_diff_command(int count, char **arguments);
 int pst_connections_command(int count, char **arguments);
 int pst_schedule_command(int count, char **arguments);

@@ -21,10 +21,7 @@ static const char *as_seen_from(const char *output, const char *path, pst_arena 
 {
     if (!output || *path == '/' || pst_is_same_file(pst_path_folder(arena, output), "."))
         return path;
-    char *whole = realpath(path, NULL);
-    path = whole ? pst_arena_text(arena, whole) : path;
-    free(whole);
-    return path;
+    return pst_path_whole(arena, path);
 }
 
 static pst_status study(pst_arguments *arguments, const char *table, const char *output, pst_starter *starter,

@@ -18,6 +18,7 @@ static const struct {
     {"init", pst_init_command, "Write a starter job for a data file or a table"},
     {"schema", pst_schema_command, "Print the JSON Schema of YAML jobs"},
     {"plan", pst_plan_command, "Make test data: a masked subset of a database or of files"},
+    {"hub", pst_hub_command, "Publish batches to topics, and deliver each to every subscriber"},
     {"connections", pst_connections_command, "List and try the database connections that jobs need"},
     {"schedule", pst_schedule_command, "Print workflows' schedules as crontab lines or systemd units"},
     {"runs", pst_runs_command, "List past runs, with their tasks, times, row counts and errors"},

@@ -23,6 +23,8 @@ static const pst_property session[] = {
            "What ends a transaction: the interval at each target, the interval at each source, or Transaction Control."),
     HONOURED("Commit On End Of File", "commit_at_end", SESSION, FLAG, "YES",
              "With NO, a source-based or user-defined transaction that is open at the end is rolled back."),
+    HONOURED("Commit Only On Success", "all_or_nothing", SESSION, FLAG, "NO",
+             "Penstock's own: all targets are one load order group, with no commit interval, and a stop rolls back."),
     HONOURED("Rollback Transactions on Errors", "roll_back_on_errors", SESSION, FLAG, "NO",
              "A transaction with a row error is rolled back at its commit point, and its rows are rejected."),
     HONOURED("Session retry on deadlock", "retry_on_deadlock", SESSION, FLAG, "NO",

@@ -79,7 +79,8 @@ typedef struct {
     bool is_confined;
     /* NULL unless this is a shadow run. It goes with the shadow folder in the service's path rules. */
     const struct pst_shadow *shadow;
-    const pst_inspector *inspector; /* may be NULL */
+    const pst_inspector *inspector;             /* may be NULL */
+    const struct pst_transform_type *hub_calls; /* what runs the DX_ transformations; NULL outside the hub */
     bool profiles;
     const atomic_bool *stop_requested; /* may be NULL; a signal handler may set it */
     /* May be NULL. Called a few times a second, from one thread at a time, and with NULL at the end. */

@@ -132,7 +132,9 @@ void pst_wind_up_targets(pst_blueprint *blueprint, size_t group, pst_end end, ps
     pst_error fault;
     /* Rows that will be rolled back are sent too, so that the refused ones among them are reported. */
     pst_status status = for_each_load(loads, pst_load_flush, &fault);
-    if (status == PST_OK && end != PST_END_FAILURE && !would_spoil_checkpoints(loads))
+    bool keeps_rows =
+        end != PST_END_FAILURE && !pst_property_flag(blueprint->binder.session_properties, "Commit Only On Success");
+    if (status == PST_OK && keeps_rows && !would_spoil_checkpoints(loads))
         status = for_each_load(loads, pst_load_finish, &fault);
     if (status == PST_OK)
         return;

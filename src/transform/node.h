@@ -48,7 +48,7 @@ struct pst_node_port {
     size_t column;
 };
 
-typedef struct {
+typedef struct pst_transform_type {
     const char *name;                /* the TYPE in an export */
     unsigned owners;                 /* pst_property_owner: whose settings it reads */
     bool has_settings_in_extensions; /* some of them are METADATAEXTENSIONs */

@@ -13,3 +13,9 @@ const pst_transform_type *const pst_standard_transform_types[] = {
     &pst_xml_generator_type, &pst_xml_parser_type,
     &pst_xml_qualifier_type, NULL,
 };
+
+const char *pst_hub_call_name(const pst_transformation *transformation)
+{
+    const char *name = strcasestr(transformation->type, "Java") ? transformation->name : transformation->type;
+    return strncasecmp(name, "DX_", strlen("DX_")) == 0 ? name : NULL;
+}

@@ -27,6 +27,8 @@ extern const pst_transform_type pst_xml_parser_type;
 extern const pst_transform_type pst_xml_qualifier_type;
 
 bool pst_is_vsam_normalizer(const pst_node *node);
+/* For one of the DX_ transformations of the hub, its type or else its own name; NULL for any other. */
+const char *pst_hub_call_name(const pst_transformation *transformation);
 
 /* Ends with NULL. */
 extern const pst_transform_type *const pst_standard_transform_types[];

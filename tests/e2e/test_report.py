@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from browser import dump_page, in_browser
 from exports import Export, output, parse, variable
 from harness import PENSTOCK, PROJECT, SHARED, Workspace, needs_shared, penstock
 from table_targets import table
@@ -63,26 +64,11 @@ WALKS = {
 }
 
 
-def is_sanitized():
-    with open(PENSTOCK, "rb") as program:
-        return re.search(rb"lib[at]san\.so", program.read(1 << 20)) is not None
-
-
-in_browser = pytest.mark.skipif(not shutil.which("chromium") or is_sanitized(),
-                                reason="Chromium is absent, or has seen the same page from the optimised build")
-
-
 def browse(page, walks):
     driven = page.with_name("driven.html")
     script = DRIVER.replace("WALKS", json.dumps(walks).replace("<", "\\u003c"))
     driven.write_text(page.read_text().replace("</body>", f"{script}</body>"))
-    done = subprocess.run(
-        ["chromium", "--headless", "--disable-gpu", *(["--no-sandbox"] if os.geteuid() == 0 else []),
-         "--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
-         f"--user-data-dir={page.parent}/profile", "--dump-dom", driven.as_uri()],
-        capture_output=True, text=True, timeout=200)
-    found = re.search(r'<pre id="seen">(.*?)</pre>', done.stdout, re.DOTALL)
-    assert found, done.stderr
+    found = re.search(r'<pre id="seen">(.*?)</pre>', dump_page(driven.as_uri(), page.parent), re.DOTALL)
     return json.loads(html.unescape(found[1]))
 
 

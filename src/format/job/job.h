@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "format/yaml_tree.h"
 #include "model/repository.h"
 
 enum {
@@ -25,6 +26,13 @@ PST_MUST_USE pst_status pst_job_read(pst_repository *repository, const char *nam
 PST_MUST_USE pst_status pst_job_file_write(const pst_repository *repository, const pst_folder *const *folders,
                                            size_t count, pst_arena *arena, const char **text, pst_text_list *omissions,
                                            pst_error *error);
+
+/* For other files that describe data as a job does. The second reads the settings that owners have, and refuses any
+ * other key unless it is among keys, which end in NULL. */
+PST_MUST_USE pst_status pst_job_read_columns(const pst_yaml *node, pst_arena *arena, pst_fields *fields,
+                                             pst_error *error);
+PST_MUST_USE pst_status pst_job_read_settings(const pst_yaml *node, const char *const *keys, unsigned owners,
+                                              pst_arena *arena, pst_settings *settings, pst_error *error);
 
 /* The JSON Schema of a job file. */
 const char *pst_job_schema(pst_arena *arena);

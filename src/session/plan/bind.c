@@ -106,7 +106,8 @@ bool pst_blueprint_bind(pst_blueprint *blueprint)
 {
     pst_error error;
     pst_load_order order = {0};
-    pst_status status = pst_find_load_order(&blueprint->binder.nodes, blueprint->arena, &order, &error);
+    bool is_one_group = pst_property_flag(blueprint->binder.session_properties, "Commit Only On Success");
+    pst_status status = pst_find_load_order(&blueprint->binder.nodes, is_one_group, blueprint->arena, &order, &error);
     if (!pst_blueprint_accept(blueprint, NULL, status, &error) || !prepare_nodes(blueprint, &order.nodes))
         return false;
 

@@ -86,7 +86,11 @@ static pst_status define_transformation(pst_blueprint *blueprint, pst_node *node
         PST_TRY(require_object(blueprint, node, &object, error));
         node->transformation = object->transformation;
     }
-    node->type = find_type(node->transformation->type);
+    bool calls_hub = pst_hub_call_name(node->transformation) != NULL;
+    node->type = calls_hub ? blueprint->options->hub_calls : find_type(node->transformation->type);
+    if (!node->type && calls_hub)
+        return pst_fail(error, PST_UNSUPPORTED, "%s works only in a workflow that 'penstock hub' runs",
+                        pst_hub_call_name(node->transformation));
     if (!node->type)
         return pst_fail(error, PST_UNSUPPORTED, "the transformation type %s is not supported",
                         node->transformation->type);

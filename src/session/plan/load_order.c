@@ -86,7 +86,8 @@ static void make_groups(search *state)
     }
 }
 
-pst_status pst_find_load_order(const pst_nodes *nodes, pst_arena *arena, pst_load_order *order, pst_error *error)
+pst_status pst_find_load_order(const pst_nodes *nodes, bool is_one_group, pst_arena *arena, pst_load_order *order,
+                               pst_error *error)
 {
     search state = {
         .nodes = nodes,
@@ -103,6 +104,11 @@ pst_status pst_find_load_order(const pst_nodes *nodes, pst_arena *arena, pst_loa
     }
     if (order->nodes.count == 0)
         return pst_fail(error, PST_INVALID, "no target of the mapping has a link");
+    const pst_node *first = first_target(&state);
+    PST_EACH (node, *nodes) {
+        if (is_one_group && is_linked_target(*node))
+            state.leaders[leader_of(&state, *node)] = leader_of(&state, first);
+    }
     make_groups(&state);
     return PST_OK;
 }

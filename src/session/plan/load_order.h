@@ -13,5 +13,5 @@ typedef struct {
 } pst_load_order;
 
 /* Sets is_linked_onward on the ports. Fails on a cycle, and when no target has a link. */
-PST_MUST_USE pst_status pst_find_load_order(const pst_nodes *nodes, pst_arena *arena, pst_load_order *order,
-                                            pst_error *error);
+PST_MUST_USE pst_status pst_find_load_order(const pst_nodes *nodes, bool is_one_group, pst_arena *arena,
+                                            pst_load_order *order, pst_error *error);

@@ -123,7 +123,8 @@ static pst_status watch_upstream(pst_binder *binder, pst_load *load, const pst_n
 static uint64_t commit_interval_of(const pst_target *target)
 {
     const pst_properties *session = target->table->spec->session;
-    if (input_of(target).has_marks || pst_property_is(session, "Commit Type", "User Defined"))
+    if (input_of(target).has_marks || pst_property_is(session, "Commit Type", "User Defined") ||
+        pst_property_flag(session, "Commit Only On Success"))
         return 0;
     return (uint64_t)pst_property_integer(session, "Commit Interval");
 }

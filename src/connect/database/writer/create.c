@@ -27,33 +27,41 @@ static const char *declared_type(const pst_field *field, pst_arena *arena)
 }
 
 /* The writer's own statements quote only the names that need it, so the table is made in the same way. */
-pst_status pst_table_create(const pst_table *table, pst_database *database, pst_arena *arena, pst_error *error)
+const char *pst_columns_sql(const pst_dialect *dialect, const pst_fields *fields, bool with_key, pst_arena *arena)
 {
-    const pst_dialect *dialect = pst_database_dialect(database);
-    const pst_fields *fields = &table->spec->definition->fields;
-    pst_schema_table *described = pst_schema_new_table("", table->name, arena);
+    pst_schema_table *described = pst_schema_new_table("", "", arena);
     pst_schema_index key = {.name = "", .kind = PST_INDEX_PRIMARY, .is_constraint = true, .definition = ""};
     PST_EACH (field, *fields) {
         pst_schema_add_column(described, field->name, declared_type(field, arena), arena);
-        if (field->is_primary_key)
+        if (with_key && field->is_primary_key)
             *PST_APPEND(arena, key.columns) = field->name;
     }
     if (key.columns.count > 0)
         *PST_APPEND(arena, described->indexes) = key;
     const pst_schema_table *translated = pst_schema_translate(described, NULL, dialect, arena, &(pst_text_list){0});
     pst_buffer sql = {0};
-    pst_buffer_add_format(&sql, "CREATE TABLE %s (", table->sql_name);
     for (size_t i = 0; i < fields->count; i++) {
         const pst_field *field = &fields->items[i];
         pst_buffer_add_text(&sql, i ? ", " : "");
         pst_dialect_add_name(dialect, field->name, &sql);
-        pst_buffer_add_format(&sql, " %s%s", translated->columns.items[i].declared_type,
+        /* Translation keeps all digits as text, but a user's own table should compare and add them. */
+        bool is_any_number =
+            dialect->vendor == PST_VENDOR_SQLITE && strcmp(declared_type(field, arena), "numeric") == 0;
+        pst_buffer_add_format(&sql, " %s%s", is_any_number ? "NUMERIC" : translated->columns.items[i].declared_type,
                               field->is_not_null || field->is_primary_key ? " NOT NULL" : "");
     }
     PST_EACH (name, key.columns) {
         pst_buffer_add_text(&sql, name == key.columns.items ? ", PRIMARY KEY (" : ", ");
         pst_dialect_add_name(dialect, *name, &sql);
     }
-    pst_buffer_add_text(&sql, key.columns.count > 0 ? "))" : ")");
-    return pst_database_execute(database, pst_buffer_finish(&sql, arena), NULL, error);
+    pst_buffer_add_text(&sql, key.columns.count > 0 ? ")" : "");
+    return pst_buffer_finish(&sql, arena);
+}
+
+pst_status pst_table_create(const pst_table *table, pst_database *database, pst_arena *arena, pst_error *error)
+{
+    const char *columns =
+        pst_columns_sql(pst_database_dialect(database), &table->spec->definition->fields, true, arena);
+    return pst_database_execute(database, pst_arena_format(arena, "CREATE TABLE %s (%s)", table->sql_name, columns),
+                                NULL, error);
 }

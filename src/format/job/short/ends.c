@@ -15,11 +15,7 @@ typedef struct {
 
 static const char *job_folder(const pst_line *line)
 {
-    const char *folder = pst_path_folder(line->reader->arena, line->top->path);
-    char *whole = realpath(folder, NULL);
-    folder = whole ? pst_arena_text(line->reader->arena, whole) : folder;
-    free(whole);
-    return folder;
+    return pst_path_whole(line->reader->arena, pst_path_folder(line->reader->arena, line->top->path));
 }
 
 /* A URL gets a name, since only names are shown, and a URL may hold a password. */
