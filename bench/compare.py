@@ -18,6 +18,7 @@ import polars
 
 import assessment
 import databases
+import hub
 import peers
 import plot
 import postgres
@@ -30,6 +31,7 @@ BENCH = Path(__file__).resolve().parent
 PENSTOCK = os.environ.get("PENSTOCK", str(BENCH.parent / "build" / "penstock"))
 ROOM_PER_ROW = 350  # bytes: the input, and the outputs of one job
 JOBS = peers.JOBS + production.JOBS + scaling.JOBS + databases.JOBS + spill.JOBS + starts.JOBS + assessment.JOBS
+JOBS += hub.JOBS
 
 
 def scratch_parent(rows: int) -> Path:
@@ -141,7 +143,7 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory(prefix="penstock-bench-", dir=scratch_parent(arguments.rows)) as folder:
         root = Path(folder)
-        if set(jobs) - set(starts.JOBS + assessment.JOBS):
+        if set(jobs) - set(starts.JOBS + assessment.JOBS + hub.JOBS):
             peers.generate(root / "SrcFiles", arguments.rows)
         print(f"{arguments.rows:,} rows in {root.parent}, {len(os.sched_getaffinity(0))} cores")
         results = race_on_files(
@@ -155,6 +157,8 @@ def main() -> int:
             scaling.threads(PENSTOCK, root, arguments.runs or 3)
         if "growth" in jobs:
             scaling.growth(PENSTOCK, root, arguments.rows, arguments.runs or 3)
+        if "hub" in jobs:
+            results += hub.time_hub(PENSTOCK, root, arguments.runs or 3)
         if "spill" in jobs:
             results += spill.compare_all(PENSTOCK, root, arguments.rows, arguments.runs or 3)
         results += race_on_postgresql(

@@ -47,6 +47,9 @@ static building start(pst_hub *hub, const pst_party *party, pst_hub_job *job)
                   party->is_publication ? PST_STAGING_CONNECTION : PST_FAR_CONNECTION(party));
     if (!party->is_publication)
         pst_build_set(&self.builder, session, "Commit Only On Success", "YES");
+    /* Nobody reads a batch before its end, so it commits seldom, except where that would keep out other writers. */
+    if (party->is_publication && hub->book.dialect->vendor != PST_VENDOR_SQLITE)
+        pst_build_set(&self.builder, session, "Commit Interval", "200000");
     if (party->mode == PST_UPSERT_ROWS)
         pst_build_set(&self.builder, session, "Treat source rows as", "Update");
     job->entry =

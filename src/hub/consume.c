@@ -8,6 +8,8 @@ static pst_status run_workflow(pst_hub *hub, pst_hub_run *run, const pst_hub_wor
     pst_hub_job job = {.parameters = pst_hub_parameters(hub, run->party, run->request, run->root.id)};
     pst_add_batch_parameters(hub->book.dialect, &run->party->topics, &run->batches, &job.parameters, hub->arena);
     pst_status status = pst_hub_load_job(workflow, &job, error);
+    if (status == PST_OK && workflow == &run->party->workflow)
+        pst_hub_lend_staging(hub, &job, "$Source");
     if (status == PST_OK)
         status = pst_dx_run_job(hub, &job, &run->root, NULL, calls, counts, error);
     pst_arena_free(&job.repository.arena);

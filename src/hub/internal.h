@@ -83,6 +83,8 @@ typedef struct {
 
 /* job.c */
 PST_MUST_USE pst_status pst_hub_load_job(const pst_hub_workflow *workflow, pst_hub_job *job, pst_error *error);
+/* A mapping that has no session names no connection, so the repository is its $Source or its $Target. */
+void pst_hub_lend_staging(pst_hub *hub, pst_hub_job *job, const char *name);
 /* Touches no data. With ids that a double cannot hold, each session must have high precision. */
 PST_MUST_USE pst_status pst_hub_check_job(pst_hub *hub, pst_hub_job *job, int64_t largest_id, pst_error *error);
 /* Fails when the job cannot run, or any of its sessions fails. */

@@ -34,6 +34,14 @@ pst_status pst_hub_load_job(const pst_hub_workflow *workflow, pst_hub_job *job, 
     return status == PST_OK ? PST_OK : PST_INVALID;
 }
 
+void pst_hub_lend_staging(pst_hub *hub, pst_hub_job *job, const char *name)
+{
+    pst_connection staging = hub->book.connection;
+    staging.name = name;
+    if (job->entry.kind == PST_OBJECT_MAPPING)
+        *PST_APPEND(hub->arena, job->connections) = staging;
+}
+
 typedef PST_LIST(pst_variable *) declarations;
 
 static declarations declarations_of(pst_hub_job *job, const char *name)
@@ -151,6 +159,13 @@ static bool is_topic_table(const pst_hub *hub, const char *name)
     return false;
 }
 
+/* The words that PowerCenter's log has for a row would mislead where the whole batch fails. */
+static const char *cause_of(const pst_session_result *session, pst_arena *arena)
+{
+    const char *cause = session->failure ? session->failure : pst_task_status_name(session->outcome);
+    return pst_replace_all(cause, " The row will be skipped.", "", arena);
+}
+
 static pst_status take_result(const pst_hub *hub, const pst_run_result *result, pst_hub_counts *counts,
                               pst_error *error)
 {
@@ -168,8 +183,7 @@ static pst_status take_result(const pst_hub *hub, const pst_run_result *result, 
         PST_EACH (warning, session->warnings)
             pst_hub_warn(hub, "%s: %s", session->name, *warning);
         if (session->outcome != PST_SUCCEEDED && status == PST_OK)
-            status = pst_fail(error, PST_FAILED, "%s: %s", session->name,
-                              session->failure ? session->failure : pst_task_status_name(session->outcome));
+            status = pst_fail(error, PST_FAILED, "%s: %s", session->name, cause_of(session, hub->arena));
         else if (session->first_error)
             pst_hub_warn(hub, "%s lost rows, first: %s", session->name, session->first_error);
     }

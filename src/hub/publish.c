@@ -46,11 +46,7 @@ static pst_status run_workflow(publishing *self, const pst_hub_workflow *workflo
     pst_settings_put(&job->parameters, "$$publicationInstanceDate", date_parameter(self, job), hub->arena);
     if (workflow != &self->party->workflow)
         return pst_dx_run_job(hub, job, &self->event, NULL, &self->calls, &(pst_hub_counts){0}, error);
-    /* A mapping that has no session writes to $Target. */
-    pst_connection staging = hub->book.connection;
-    staging.name = "$Target";
-    if (job->entry.kind == PST_OBJECT_MAPPING)
-        *PST_APPEND(hub->arena, job->connections) = staging;
+    pst_hub_lend_staging(hub, job, "$Target");
     return pst_dx_run_job(hub, job, &self->event, &self->batch, &self->calls, &self->counts, error);
 }
 

@@ -10,6 +10,7 @@ from harness import as_text
 from hubs import wait_until
 from servers import SQLiteDatabase, only_on
 
+BATCH = "DIH__PUBLICATION_INSTANCE_ID"
 KILLS = 50
 ROWS = 300
 
@@ -80,14 +81,15 @@ def run_and_kill(hub, arguments, seed, kills):
 def test_four_publishers_and_four_subscribers_under_fire(hub, database):
     hub.top["repository"] = database.url
     hub.topics["Sales"]["tables"]["LINES_OF"] = {"ID": "bigint"}
-    hub.publications = {f"p{number}": {"topic": "Sales", "files": dict.fromkeys(["ORDERS", "LINES_OF"], f"{number}.csv")}
+    tables = ["ORDERS", "LINES_OF"]
+    hub.publications = {f"p{number}": {"topic": "Sales", "files": dict.fromkeys(tables, f"{number}.csv")}
                         for number in range(4)}
     targets = [SQLiteDatabase(hub.root / f"s{number}.db") for number in range(2)]
     targets += [database if database.vendor != "sqlite" else SQLiteDatabase(hub.root / "both.db")] * 2
     hub.subscriptions = {
-        f"s{number}": {"topic": "Sales", "target": target.url, "delivery": ["each", "aggregated"][number % 2], "tables": {
-            table: {"table": f"s{number}_{table}", "columns": ["DIH__PUBLICATION_INSTANCE_ID", "ID"]}
-            for table in ("ORDERS", "LINES_OF")}} for number, target in enumerate(targets)}
+        f"s{number}": {"topic": "Sales", "target": target.url, "delivery": ["each", "aggregated"][number % 2],
+                       "tables": {name: {"table": f"s{number}_{name}", "columns": [BATCH, "ID"]} for name in tables}}
+        for number, target in enumerate(targets)}
     hub.apply()
     for number in range(4):
         hub.work.put(f"{number}.csv", as_text([("ID", "AMOUNT"), *((row, 1) for row in range(ROWS))]))
@@ -101,7 +103,7 @@ def test_four_publishers_and_four_subscribers_under_fire(hub, database):
     completed = [event["id"] for event in events if event["type"] == "Publication" and event["status"] == "Complete"]
     expected = Counter((str(batch), str(row)) for batch in completed for row in range(ROWS))
     for number, target in enumerate(targets):
-        for table in ("ORDERS", "LINES_OF"):
+        for table in tables:
             assert Counter(target.rows(f"SELECT * FROM s{number}_{table}")) == expected
     assert len(completed) >= 4 and any("process ended" in event["message"] for event in events)
     assert database.rows("SELECT COUNT(*) FROM ORDERS") == [(str(ROWS * len(completed)),)]

@@ -82,7 +82,8 @@ def test_refusals(hub):
     assert "did you mean 'shop'" in server.call("/publication/start", {"publicationName": "shp"}, 404)["message"]
     for body in ('{"publicationName": ', "[]", "{}", "[" * 100000):
         server.call("/publication/start", body, 400)
-    with socket.create_connection(("127.0.0.1", server.port)), socket.create_connection(("127.0.0.1", server.port)) as line:
+    address = ("127.0.0.1", server.port)
+    with socket.create_connection(address), socket.create_connection(address) as line:  # the first stays silent
         line.sendall(b"GET / HTTP/1.1\r\nno header\r\n\r\n")
         assert b" 400 " in line.recv(100)
     assert hub.events() == []

@@ -1,16 +1,13 @@
 """penstock report. One headless Chromium goes through all the pages of a report, and the tests read what it saw."""
 import html
 import json
-import os
 import re
-import shutil
-import subprocess
 
 import pytest
 
 from browser import dump_page, in_browser
 from exports import Export, output, parse, variable
-from harness import PENSTOCK, PROJECT, SHARED, Workspace, needs_shared, penstock
+from harness import PROJECT, SHARED, Workspace, needs_shared, penstock
 from table_targets import table
 from tables import TableExport
 from workflows import Flow
