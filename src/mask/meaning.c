@@ -19,7 +19,7 @@ static const struct {
     const char *pattern;
 } patterns[] = {
     {NULL, "\\.(is|has|can|use|show|send)_|\\.[^.]*(file|host|table|column|domain|mac)_?(name|address)$"},
-    {"email", ENDS("e_?mail(_?addr(ess)?)?(_id)?|mail") "|\\.e_?mail_(home|work|personal|primary|secondary)$"},
+    {"email", ENDS("e_?mails?(_?addr(ess(es)?)?)?(_id)?|mail") "|\\.e_?mail_(home|work|personal|primary|secondary)$"},
     {"phone", ENDS("(tele|cell|home|work)?phone" NUMBER "|(mobile|cell|tel|fax)" NUMBER
                    "|msisdn|contact_(number|no)") "|\\.phone_(home|work|mobile)$"},
     {"ssn", ENDS("ssn" NUMBER "|social_?security" NUMBER)},

@@ -108,7 +108,8 @@ def test_formats_and_character_sets(work, rule, options, pattern):
 
 def test_random_ranges(work):
     def draws(kind, least, most):
-        return masked(work, kind, {"rule": "random", "min": least, "max": most}, ["2020-01-01" if kind == "date" else 1] * 200)
+        values = ["2020-01-01" if kind == "date" else 1] * 200
+        return masked(work, kind, {"rule": "random", "min": least, "max": most}, values)
 
     assert set(draws("decimal(3,1)", -0.1, 0.2)) == {"-0.1", "0.0", "0.1", "0.2"}
     assert {day[:10] for day in draws("date", "2024-02-28", "2024-03-01")} == {"2024-02-28", "2024-02-29", "2024-03-01"}
@@ -289,7 +290,8 @@ def test_encryption(work, monkeypatch):
 def test_format_preserving_encryption_is_undone(work, options):
     values = ["Abc123@xyz.com", "long text, with 😀 and more " * 9 + "!", *NAMES]
     masks = masked(work, "string", {"rule": "fpe", **options}, values)
-    assert all_change(values, masks) and masked(work, "string", {"rule": "fpe", "mode": "decrypt", **options}, masks) == values
+    assert all_change(values, masks)
+    assert masked(work, "string", {"rule": "fpe", "mode": "decrypt", **options}, masks) == values
     assert (shape(masks[0]) == shape(values[0])) == ("except" in options)
     assert (len(masks[0]) == len(values[0])) == (options.get("preserve") != "nothing")
 

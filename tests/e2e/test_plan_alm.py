@@ -102,7 +102,8 @@ def test_nothing_but_a_run_reaches_the_server(work, alm):
     assert "ALM_PASSWORD" not in (work.root / "job.yaml").read_text()
 
 
-@pytest.mark.parametrize("changes, words", [({"user": "bob"}, "401: check the user"), ({"entity": "tests/9"}, "No such test")])
+@pytest.mark.parametrize("changes, words", [
+    ({"user": "bob"}, "401: check the user"), ({"entity": "tests/9"}, "No such test")])
 def test_a_refusal_by_the_server_keeps_the_files_and_hides_the_password(work, alm, changes, words):
     done = follow(work, alm, **changes)
     assert done.returncode == 1 and words in done.stderr and PASSWORD not in done.stderr + done.stdout
@@ -110,8 +111,9 @@ def test_a_refusal_by_the_server_keeps_the_files_and_hides_the_password(work, al
 
 
 @pytest.mark.parametrize("changes, words", [
-    ({"project": ""}, "has no project"), ({"entity": "12"}, "line 9: entity must be"), ({"projct": "x"}, "did you mean"),
-    ({"password": "${NOT_SET}"}, "NOT_SET"), ({"url": "alm"}, "url must be"), ({"target": "sqlite:dev.db"}, "only files")])
+    ({"project": ""}, "has no project"), ({"entity": "12"}, "line 9: entity must be"),
+    ({"projct": "x"}, "did you mean"), ({"password": "${NOT_SET}"}, "NOT_SET"),
+    ({"url": "alm"}, "url must be"), ({"target": "sqlite:dev.db"}, "only files")])
 def test_a_faulty_section_is_refused_before_a_row_moves(work, alm, changes, words):
     done = follow(work, alm, **changes)
     assert done.returncode == 2 and words in done.stderr

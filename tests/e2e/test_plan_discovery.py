@@ -43,7 +43,8 @@ def test_names_values_keys_relations_and_copies(work, database):
     assert plan["tables"] == {"clients": {"key": ["id"]}, "sales": {"key": ["sale_no"]}}
     assert plan["relations"] == [{"child": "sales.client_id", "parent": "clients.id"}]
     assert plan["cascade"] == {"clients.c1": ["sales.sent_to"]}
-    assert not any(word in (text + str(copy.contents())).lower() for word in ("hidden", "corp.com", "ada brown", PASSWORD.lower()))
+    shown = (text + str(copy.contents())).lower()
+    assert not any(word in shown for word in ("hidden", "corp.com", "ada brown", PASSWORD.lower()))
     assert copy.rows("SELECT count(*) FROM sales JOIN clients ON id = client_id AND c1 = sent_to") == [("8",)]
 
 
@@ -55,7 +56,8 @@ def test_odd_names_and_a_sensitive_key(work):
         INSERT INTO "order" VALUES ('a@b.org', 'a'), ('a@b.org', 'b'), (NULL, 'c'), (NULL, 'd'), (NULL, 'd');
     """)
     plan, text, copy = proposed(work, "sqlite:odd: db")
-    assert plan["mask"] == {"my: users.E-Mail": "email", "my: users.Last Name": "last_name", "my: users.photo": "nullify"}
+    assert plan["mask"] == {"my: users.E-Mail": "email", "my: users.Last Name": "last_name",
+                            "my: users.photo": "nullify"}
     assert "code is unique in only 80%" in text and copy.rows("PRAGMA foreign_key_check") == []
 
 
@@ -65,13 +67,28 @@ def test_chinook(work):
         "BEGIN;" + (SHARED / "databases/chinook/Chinook_Sqlite.sql").read_text(encoding="utf-8-sig") + "COMMIT;")
     plan, _, copy = proposed(work, "sqlite:chinook.db")
     assert {f"{table}.{name}" for table in ("Customer", "Employee")
-            for name in ("FirstName", "LastName", "Address", "PostalCode", "Phone", "Fax", "Email")} <= set(plan["mask"])
+            for name in "FirstName LastName Address PostalCode Phone Fax Email".split()} <= set(plan["mask"])
     assert {name.split(".")[0] for name in plan["mask"]} == {"Customer", "Employee"}
-    assert copy.rows("SELECT count(*) FROM Invoice JOIN Customer USING (CustomerId) WHERE Address = BillingAddress") == [("412",)]
+    agreeing = copy.rows("SELECT 1 FROM Invoice JOIN Customer USING (CustomerId) WHERE Address = BillingAddress")
+    assert len(agreeing) == 412
+
+
+@only_on("postgresql")
+def test_types_that_take_only_certain_texts(work, database):
+    database.execute("""
+        CREATE TABLE users (token uuid PRIMARY KEY, last_ip inet, notes jsonb, emails text[], born timestamptz,
+                            salary numeric, ssn char(11) NOT NULL);
+        INSERT INTO users VALUES (md5('a')::uuid, '10.1.2.3', '{"a": 1}', '{a@b.org}', now(), 1234.5, '123-45-6789')
+    """)
+    plan, _, copy = proposed(work, database.url)
+    assert [plan["mask"][f"users.{name}"] for name in ("token", "last_ip", "notes", "emails")] == [
+        "key", "ip", "nullify", "nullify"]
+    assert not set(copy.rows("SELECT * FROM users")[0]) & set(database.rows("SELECT * FROM users")[0])
 
 
 @pytest.mark.parametrize("words, code, message", [
-    (["sqlite:none.db"], 1, "none.db"), (["mysql://me:hunter2@db"], 2, "sqlite:"), (["sqlite:a", "--rows", "x"], 2, "--rows")])
+    (["sqlite:none.db"], 1, "none.db"), (["mysql://me:hunter2@db"], 2, "sqlite:"),
+    (["sqlite:a", "--rows", "x"], 2, "--rows")])
 def test_bad_requests(work, words, code, message):
     done = penstock("plan", "discover", *words, cwd=work.root)
     assert done.returncode == code and message in done.stderr and "hunter2" not in done.stderr

@@ -16,7 +16,8 @@ CREATE TABLE region (code CHAR(2) PRIMARY KEY, city VARCHAR(12) NOT NULL UNIQUE)
 CREATE TABLE customer (id INTEGER PRIMARY KEY, email VARCHAR(24) NOT NULL UNIQUE, last_name VARCHAR(8), born DATE,
     region CHAR(2) NOT NULL, referrer INTEGER, tier VARCHAR(6) NOT NULL CHECK (tier IN ('gold', 'basic')),
     FOREIGN KEY (region) REFERENCES region (code), FOREIGN KEY (referrer) REFERENCES customer (id));
-CREATE TABLE orders (id BIGINT PRIMARY KEY, customer_id INTEGER NOT NULL, total DECIMAL(5,2) NOT NULL CHECK (total > 200),
+CREATE TABLE orders (id BIGINT PRIMARY KEY, customer_id INTEGER NOT NULL,
+    total DECIMAL(5,2) NOT NULL CHECK (total > 200),
     placed DATE NOT NULL, shipped DATE NOT NULL, CHECK (shipped > placed),
     FOREIGN KEY (customer_id) REFERENCES customer (id));
 CREATE TABLE line (order_id BIGINT NOT NULL, n SMALLINT NOT NULL, quantity SMALLINT CHECK (quantity BETWEEN 5 AND 7),
@@ -65,7 +66,8 @@ def test_a_schema_is_filled_with_its_constraints_on_and_can_be_filled_further(wo
     assert set(column(database, "SELECT count(*) FROM orders GROUP BY customer_id")) == {"2", "3", "4"}
     assert all(count == most for count, most in database.rows("SELECT count(*), max(n) FROM line GROUP BY order_id"))
     assert column(database, "SELECT count(*) FROM customer WHERE referrer >= id OR referrer IS NULL") == ["2"]
-    assert all(re.fullmatch(r"[a-z.]+\d+@example\.com", text) for text in column(database, "SELECT email FROM customer"))
+    addresses = column(database, "SELECT email FROM customer")
+    assert all(re.fullmatch(r"[a-z.]+\d+@example\.com", text) for text in addresses)
 
 
 def test_the_seed_alone_chooses_the_rows(work):
@@ -105,9 +107,11 @@ def test_the_rules(work):
         t.size: {rule: values, values: [S, M, L], shares: [70, 30, 0], nulls: 10}
         t.part: {rule: dictionary, file: parts.csv, column: name}
         t.weight: {rule: dependent, on: part, column: weight}
-        t.card: {rule: mix, choices: [{rule: credit_card, issuer: visa, share: 75}, {rule: credit_card, issuer: amex, share: 25}]}
+        t.card: {rule: mix, choices: [{rule: credit_card, issuer: visa, share: 75},
+                                      {rule: credit_card, issuer: amex, share: 25}]}
         t.double: {rule: expression, expression: n * 2}
-        t.kind: {rule: conditional, cases: [{when: "weight > 2", rule: constant, value: heavy}, {rule: pattern, pattern: 'x(ab|c)+'}]}
+        t.kind: {rule: conditional, cases: [{when: "weight > 2", rule: constant, value: heavy},
+                                            {rule: pattern, pattern: 'x(ab|c)+'}]}
         t.label: {rule: concat, unique: true, parts: [{rule: constant, value: R-}, sequence]}
         t.score: {rule: random, min: -0.1, max: 0.1, invalid: 20, invalid_rule: {rule: constant, value: 99}}
         t.word: {rule: random, min_length: 2, max_length: 3}

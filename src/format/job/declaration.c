@@ -128,7 +128,7 @@ static pst_status refuse_type(const char *name, const pst_trait *traits, pst_are
 /* Takes "(10,2)" out of the text, and gives the number of numbers in it. */
 static pst_status take_numbers(char *text, int numbers[2], size_t *count, pst_error *error)
 {
-    const long most = 2000000000;
+    const long most = PST_UNLIMITED;
     char *start = strchr(text, '(');
     char *next = start;
     for (*count = 0; next && *count < 2 && *next == (*count ? ',' : '(');) {

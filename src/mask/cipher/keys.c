@@ -215,7 +215,7 @@ static pst_value read_back(pst_kind kind, pst_string text, int exponent, pst_val
 static void permute_fractions(const pst_scrambler *standard, const pst_cipher_work *work, pst_kind kind, pst_vector in,
                               pst_selection rows, pst_vector out)
 {
-    size_t end = (size_t)rows.rows[rows.count - 1] + 1;
+    size_t end = rows.count ? (size_t)rows.rows[rows.count - 1] + 1 : 0;
     pst_string *texts = PST_TAKE_ARRAY(work->scratch, pst_string, end);
     int *exponents = PST_NEW_ARRAY(work->scratch, int, end);
     PST_EACH_ROW (row, rows)
@@ -225,12 +225,32 @@ static void permute_fractions(const pst_scrambler *standard, const pst_cipher_wo
         pst_vector_set(out, kind, row, read_back(kind, texts[row], exponents[row], pst_vector_get(in, kind, row)));
 }
 
+/* Most keys in decimal columns are whole numbers, which need no detour through text. Returns the other rows. */
+static pst_selection permute_whole_decimals(const pst_cipher_work *work, const pst_decimal *in, pst_selection rows,
+                                            pst_decimal *out)
+{
+    int64_t *integers = PST_TAKE_ARRAY(work->scratch, int64_t, (size_t)rows.rows[rows.count - 1] + 1);
+    pst_row *whole_rows = PST_TAKE_ARRAY(work->scratch, pst_row, rows.count);
+    pst_selection wholes = {whole_rows, 0};
+    PST_EACH_ROW (row, rows) {
+        integers[row] = (int64_t)pst_decimal_coefficient(in[row]);
+        if (pst_decimal_scale(in[row]) == 0 && integers[row] == pst_decimal_coefficient(in[row]))
+            whole_rows[wholes.count++] = (pst_row)row;
+    }
+    permute_integers(work, integers, wholes, integers);
+    PST_EACH_ROW (row, wholes)
+        out[row] = pst_decimal_make(integers[row], 0);
+    return pst_selection_subtract(work->scratch, rows, wholes);
+}
+
 void pst_permute_values(const pst_scrambler *standard, const pst_cipher_work *work, pst_kind kind, pst_vector in,
                         pst_selection rows, pst_vector out)
 {
     if (rows.count == 0)
         return;
     pst_arena_mark mark = pst_arena_position(work->scratch);
+    if (kind == PST_DECIMAL)
+        rows = permute_whole_decimals(work, in.decimals, rows, out.decimals);
     if (pst_kind_is_integer(kind))
         permute_integers(work, in.integers, rows, out.integers);
     else if (pst_kind_is_number(kind))

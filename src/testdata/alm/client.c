@@ -48,14 +48,10 @@ static const char *token_header(session *self)
     return header;
 }
 
-/* Options for the request may be set between this and send. Redirections are not followed, so the password and the
- * files go to the named server alone. */
-static void start_request(session *self, const char *method, const char *path)
+/* Redirections are not followed, so the password and the files go to the named server alone. */
+static void set_up(session *self)
 {
     CURL *transfer = self->transfer;
-    curl_easy_reset(transfer);
-    curl_easy_setopt(transfer, CURLOPT_URL, pst_arena_format(&self->arena, "%s/%s", self->to->url, path));
-    curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, method);
     curl_easy_setopt(transfer, CURLOPT_COOKIEFILE, "");
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, keep_answer);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &self->answer);
@@ -64,6 +60,14 @@ static void start_request(session *self, const char *method, const char *path)
     curl_easy_setopt(transfer, CURLOPT_LOW_SPEED_TIME, (long)STALLED_SECONDS);
     curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, self->cause);
+}
+
+/* A body may be set between this and sending. */
+static void start_request(session *self, const char *method, const char *path)
+{
+    curl_easy_setopt(self->transfer, CURLOPT_URL, pst_arena_format(&self->arena, "%s/%s", self->to->url, path));
+    curl_easy_setopt(self->transfer, CURLOPT_HTTPGET, 1L);
+    curl_easy_setopt(self->transfer, CURLOPT_CUSTOMREQUEST, method);
 }
 
 /* ALM explains a refusal in the Title of its answer. */
@@ -119,6 +123,8 @@ static pst_status sign_in(session *self, pst_error *error)
     curl_easy_setopt(self->transfer, CURLOPT_PASSWORD, self->to->password);
     curl_easy_setopt(self->transfer, CURLOPT_POSTFIELDS, "");
     pst_status status = send_request(self, NULL, error);
+    curl_easy_setopt(self->transfer, CURLOPT_USERNAME, NULL);
+    curl_easy_setopt(self->transfer, CURLOPT_PASSWORD, NULL);
     if (self->code != HTTP_NOT_FOUND)
         return status;
     const char *document = pst_arena_format(
@@ -173,7 +179,7 @@ static pst_status upload(session *self, const char *path, pst_error *error)
     curl_mime_type(content, "application/octet-stream");
     curl_easy_setopt(self->transfer, CURLOPT_MIMEPOST, form);
     pst_status status = send_request(self, NULL, error);
-    curl_easy_reset(self->transfer);
+    curl_easy_setopt(self->transfer, CURLOPT_MIMEPOST, NULL);
     curl_mime_free(form);
     return pst_in_context(status, error, "attaching %s", pst_path_base_name(path));
 }
@@ -183,6 +189,7 @@ pst_status pst_alm_attach(const pst_alm_destination *destination, const pst_text
     session self = {.to = destination, .transfer = curl_easy_init()};
     if (!self.transfer)
         pst_out_of_memory();
+    set_up(&self);
     pst_status status = pst_in_context(sign_in(&self, error), error, "signing in");
     if (status == PST_OK) {
         for (size_t i = 0; i < paths->count && status == PST_OK; i++)
