@@ -250,11 +250,14 @@ pst_status pst_place_take_snapshot(const pst_test_plan *plan, pst_place *place, 
     }
     if (!pst_place_is(place, PST_VENDOR_POSTGRESQL))
         return PST_OK;
+    /* The ODBC driver sets a savepoint before each later statement, after which no snapshot can be shared. */
+    bool is_odbc = pst_url_scheme(place->written) == PST_SCHEME_ODBC;
+    if (!is_odbc)
+        PST_TRY(pst_database_execute(place->database, begin, NULL, error));
     pst_text_rows rows;
-    PST_TRY(pst_database_execute(place->database, begin, NULL, error));
-    PST_TRY(pst_database_texts(place->database, "SELECT pg_export_snapshot()", 1, plan->arena, &rows, error));
-    pst_place_add_session_sql(
-        plan, place, pst_arena_format(plan->arena, "%s; SET TRANSACTION SNAPSHOT '%s'", begin, rows.items[0][0]));
+    const char *sql = pst_arena_format(plan->arena, "%s%sSELECT pg_export_snapshot()", is_odbc ? begin : "", is_odbc ? "; " : "");
+    PST_TRY(pst_database_texts(place->database, sql, 1, plan->arena, &rows, error));
+    pst_place_add_session_sql(plan, place, pst_arena_format(plan->arena, "%s\\; SET TRANSACTION SNAPSHOT '%s'", begin, rows.items[0][0]));
     return PST_OK;
 }
 

@@ -196,7 +196,7 @@ static pst_status scrub(const pst_publication *self, pst_error *error)
         if (pst_place_is(self->place, PST_VENDOR_POSTGRESQL))
             PST_TRY(execute(self, error, "VACUUM (FULL, ANALYZE) %s", name));
         else if (pst_place_is(self->place, PST_VENDOR_MYSQL))
-            PST_TRY(execute(self, error, "OPTIMIZE TABLE %s", name));
+            PST_TRY(execute(self, error, "ALTER TABLE %s FORCE", name));
     }
     return PST_OK;
 }

@@ -146,6 +146,8 @@ void pst_ddl_add_index(pst_ddl *ddl, const pst_schema_table *table, const pst_sc
     const char *plain = pst_arena_format(ddl->arena, "(%s)", names_of(ddl, &index->columns));
     if (index->is_constraint)
         pst_ddl_add(ddl, "ALTER TABLE %s ADD %s", name, key_sql(ddl, index));
+    else if (index->statement && *table->definition)
+        pst_ddl_add(ddl, "%s", index->statement);
     else
         pst_ddl_add(ddl, "CREATE %sINDEX %s ON %s %s", index->kind == PST_INDEX_PLAIN ? "" : "UNIQUE ",
                     name_of(ddl, index->name), name, *index->definition ? index->definition : plain);

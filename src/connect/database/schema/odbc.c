@@ -206,11 +206,31 @@ static const char *action(const char *event, const char *code, pst_arena *arena)
     return pst_arena_format(arena, " ON %s %s", event, rule == SQL_CASCADE ? "CASCADE" : "SET NULL");
 }
 
+/* MariaDB's driver leaves out those that lead to a unique key, so the server is asked for the same result. */
+static pst_status ask_for_foreign_keys(const pst_schema_reading *reading, const pst_schema_table *table, pst_text_rows *rows, pst_error *error)
+{
+    const pst_dialect *dialect = reading->schema->dialect;
+    if (dialect->vendor != PST_VENDOR_MYSQL)
+        return inquire(reading, PST_INQUIRE_FOREIGN_KEYS, table->name, rows, error);
+    const char *schema = pst_sql_literal(dialect, table->schema, reading->arena);
+    const char *name = pst_sql_literal(dialect, table->name, reading->arena);
+    const char *sql = pst_arena_format(
+        reading->arena,
+        "SELECT '', referenced_table_schema, k.referenced_table_name, referenced_column_name, '', '', '', column_name,"
+        " ordinal_position, FIELD(update_rule, 'CASCADE', 'RESTRICT', 'SET NULL') - 1,"
+        " FIELD(delete_rule, 'CASCADE', 'RESTRICT', 'SET NULL') - 1, k.constraint_name"
+        " FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r"
+        " ON r.constraint_name = k.constraint_name WHERE k.table_schema = %s AND k.table_name = %s"
+        " AND r.constraint_schema = %s AND r.table_name = %s AND referenced_column_name IS NOT NULL",
+        schema, name, schema, name);
+    return pst_database_texts(reading->database, sql, FOREIGN_NAME + 1, reading->arena, rows, error);
+}
+
 static pst_status read_foreign_keys(const pst_schema_reading *reading, pst_schema_table *table, pst_error *error)
 {
     pst_arena *arena = reading->arena;
     pst_text_rows rows;
-    PST_TRY(inquire(reading, PST_INQUIRE_FOREIGN_KEYS, table->name, &rows, error));
+    PST_TRY(ask_for_foreign_keys(reading, table, &rows, error));
     PST_EACH (item, rows) {
         const char **row = *item;
         pst_schema_foreign_key *key = NULL;

@@ -66,6 +66,7 @@ static pst_status read_indexes(const table_reading *self, pst_error *error)
             .is_constraint = !*(*row)[2],
             .is_special = *(*row)[3] == '1',
             .definition = from_first_bracket((*row)[2]),
+            .statement = (*row)[2],
             .columns = pst_split_text((*row)[4], '\1', arena),
         };
         PST_EACH (column, self->table->columns) {
