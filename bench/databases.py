@@ -1,5 +1,6 @@
-"""The jobs on PostgreSQL: a bulk load and an upsert against psql, and the memory that a long read takes."""
+"""The jobs on PostgreSQL: a bulk load, an upsert and a masked copy against psql, and the memory that a long read takes."""
 import itertools
+import os
 import statistics
 import subprocess
 import sys
@@ -9,9 +10,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from postgres import Server
+from postgres import Server, programs
 
-JOBS = ["load", "upsert", "read"]
+JOBS = ["load", "upsert", "read", "plan"]
 LOAD = Path(__file__).resolve().parent / "jobs" / "load.xml"
 COLUMNS = {"order_id": "bigint", "cust_id": "integer", "qty": "integer", "price": "numeric(10,2)",
            "order_date": "timestamp", "status": "varchar(10)", "clerk": "varchar(30)", "note": "varchar(40)"}
@@ -21,6 +22,17 @@ FINGERPRINT = "SELECT count(*), sum(hashtextextended(t::text, 0)) FROM orders_dw
 PEAK_KILOBYTES = ("import resource, subprocess, sys;"
                   "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
                   "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+PLAN = """
+source: "{source}"
+target: "{target}"
+mask:
+  orders_dw.cust_id: key
+  orders_dw.price: {{rule: blur, percent: 10}}
+  orders_dw.order_date: {{rule: blur, days: 30}}
+  orders_dw.clerk: last_name
+  orders_dw.note: key
+"""
+UNMASKED = "SELECT count(*), sum(hashtextextended((order_id, qty, status)::text, 0)) FROM orders_dw"
 
 
 def copy_from(table: str, path: Path) -> str:
@@ -41,7 +53,8 @@ class Bench:
         return [self.penstock, "run", str(export), "--root", str(self.root), "--connection", f"*={self.server.url}",
                 *flags]
 
-    def race(self, job: str, rows: int, setup: list[str], command: list[str], peer: list[str]) -> bool:
+    def race(self, job: str, rows: int, setup: list[str], command: list[str], peer: list[str],
+             fingerprint: str = FINGERPRINT) -> bool:
         actions: list[Callable[[], object]] = [lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL),
                                                lambda: self.server.psql(*peer)]
         times: list[list[float]] = [[], []]
@@ -54,7 +67,7 @@ class Bench:
                 action()
                 taken.append(time.perf_counter() - start)
                 if run == 0:
-                    results.add(self.server.psql(FINGERPRINT))
+                    results.add(self.server.psql(fingerprint))
         self.server.psql("DROP TABLE orders_dw")
         ours, theirs = (statistics.median(taken) for taken in times)
         verdict = f"{theirs / ours:8.2f}  same" if len(results) == 1 else f"{'-':>8}  DIFFERENT"
@@ -108,4 +121,20 @@ class Bench:
         is_right = count == 2 * self.rows
         print(f"{'read':10}{kilobytes / 1024:7.0f} MB at the peak, {count:,} rows{'' if is_right else ', WRONG'}",
               flush=True)
+        return is_right
+
+    def plan(self) -> bool:
+        """The orders, from one database to a new table in another, with five columns masked."""
+        self.server.psql("CREATE DATABASE production")
+        source = Server(self.server.folder, "production")
+        source.psql(f"CREATE TABLE orders_dw ({TABLE})", copy_from("orders_dw", self.root / "SrcFiles" / "orders.csv"),
+                    "ALTER TABLE orders_dw ADD PRIMARY KEY (order_id)", "VACUUM ANALYZE orders_dw")
+        (self.root / "plan.yaml").write_text(PLAN.format(source=source.url, target=self.server.url))
+        os.environ["PENSTOCK_MASK_KEY"] = "the secret of the benchmark"
+        command = [self.penstock, "plan", "run", str(self.root / "plan.yaml"), "--root", str(self.root)]
+        pipe = f"\\! '{programs()}/pg_dump' '{source.url}' | '{programs()}/psql' -Xq '{self.server.url}'"
+        is_right = self.race("plan", self.rows, [], command, [pipe], UNMASKED)
+        kilobytes = int(subprocess.check_output([sys.executable, "-c", PEAK_KILOBYTES, *command]))
+        self.server.psql("DROP TABLE orders_dw", "DROP DATABASE production")
+        print(f"{'':10}{kilobytes / 1024:7.0f} MB at the peak", flush=True)
         return is_right

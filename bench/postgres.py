@@ -18,8 +18,9 @@ def programs() -> Path:
 
 
 class Server:
-    def __init__(self, folder: str) -> None:
-        self.url = f"postgresql:///postgres?host={folder}&user=bench"
+    def __init__(self, folder: str, database: str = "postgres") -> None:
+        self.folder = folder
+        self.url = f"postgresql:///{database}?host={folder}&user=bench"
 
     def psql(self, *commands: str) -> str:
         arguments = [part for command in commands for part in ("-c", command)]

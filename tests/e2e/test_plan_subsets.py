@@ -29,7 +29,8 @@ EXPECTED = {
 def constraints(database):
     if database.vendor == "sqlite":
         assert database.rows("PRAGMA foreign_key_check") == []
-        return sorted(database.rows("SELECT name, sql FROM sqlite_master WHERE type IN ('table', 'index')"), key=repr)
+        made = database.rows("SELECT name, coalesce(sql, '') FROM sqlite_master WHERE type IN ('table', 'index')")
+        return sorted((name, sql.split()) for name, sql in made)
     return sorted(database.rows("SELECT conrelid::regclass::text, pg_get_constraintdef(oid), convalidated "
                                 "FROM pg_constraint WHERE connamespace = 'public'::regnamespace UNION ALL "
                                 "SELECT tablename, indexdef, true FROM pg_indexes WHERE schemaname = 'public'"))

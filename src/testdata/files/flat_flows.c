@@ -99,8 +99,10 @@ static pst_status set_layout(const pst_test_flow *flow, const pst_place *place, 
     pst_build_set(builder, settings, "NULL_CHARACTER", " ");
     pst_build_set(builder, settings, "REPEATABLE", "YES");
     bool has_header = pst_level_flag(level, "header");
-    if (is_delimited(flow) || place->is_target)
+    if (is_delimited(flow))
         pst_build_set(builder, settings, "Plain Header", has_header ? "YES" : "NO");
+    else if (place->is_target)
+        pst_build_set(builder, settings, "Header Options", has_header ? "Output Field Names" : "No Header");
     else
         pst_build_set(builder, settings, "SKIPROWS", has_header ? "1" : "0");
     return PST_OK;

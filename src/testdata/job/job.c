@@ -23,6 +23,8 @@ static pst_test_load *add_load(pst_test_job *job, pst_test_table *table, size_t 
     pst_build_set(builder, settings, "Confidential", "YES");
     pst_build_set(builder, settings, "Enable high precision", "YES");
     pst_build_set(builder, settings, "Stop on errors", "1");
+    if (pst_level_is(table->level, "format", "Fixed Width"))
+        pst_build_set(builder, settings, "Custom Properties", "RemoveOutputHeaderHash=Yes");
     pst_build_set(builder, settings, "DateTime Format String", pst_level_text(table->level, "datetime_format"));
     pst_build_set(builder, settings, "Session Log File Name",
                   pst_arena_format(builder->arena, "%s.%s.log", job->workflow->name, load->label));

@@ -19,6 +19,22 @@ static mapplet_list mapplets_in(const pst_test_plan *plan, const char *path)
     return mapplets;
 }
 
+static void free_export(void *export)
+{
+    pst_arena_free(&((pst_repository *)export)->arena);
+}
+
+/* Reading rewinds its arena, which the plan's, having cleanups, does not allow. */
+static pst_status load_export(const pst_test_plan *plan, const char *path, pst_error *error)
+{
+    pst_repository *export = PST_NEW(plan->arena, pst_repository);
+    pst_arena_defer(plan->arena, free_export, export);
+    PST_TRY(pst_export_load(export, path, error));
+    PST_EACH (folder, export->folders)
+        *PST_APPEND(plan->arena, plan->repository->folders) = *folder;
+    return PST_OK;
+}
+
 static pst_status find_mapplet(pst_test_plan *plan, const pst_yaml *node, const pst_mapping **mapplet, pst_error *error)
 {
     const char *file = NULL;
@@ -29,7 +45,7 @@ static pst_status find_mapplet(pst_test_plan *plan, const pst_yaml *node, const 
         return pst_yaml_fail(node, error, "a mapplet rule needs export, the file that holds the mapplet");
     const char *path = pst_path_join(plan->arena, pst_path_folder(plan->arena, node->path), file);
     if (mapplets_in(plan, path).count == 0)
-        PST_TRY(pst_export_load(plan->repository, path, error));
+        PST_TRY(load_export(plan, path, error));
     mapplet_list mapplets = mapplets_in(plan, path);
     pst_text_list names = {0};
     PST_EACH (each, mapplets) {
