@@ -21,13 +21,12 @@ enum {
 int pst_run_command(int count, char **arguments);
 int pst_check_command(int count, char **arguments);
 int pst_rehearse_command(int count, char **arguments);
-int pst_convert_command(int count, char **arguments);
-int pst_init_command(int count, char **arguments);
+int pst_convert_command(int count, char **texts);
+int pst_init_command(int count, char **texts);
 int pst_schema_command(int count, char **arguments);
 int pst_report_command(int count, char **arguments);
 int pst_discover_command(int count, char **texts);
-int pst_plan_command(int count, char **arguments);
-int pst_discover_command(int count, char **arguments);
+int pst_plan_command(int count, char **texts);
 int pst_hub_command(int count, char **arguments);
 int pst_diff_command(int count, char **arguments);
 int pst_connections_command(int count, char **arguments);

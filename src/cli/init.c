@@ -57,7 +57,7 @@ static pst_status start_job(pst_arguments *arguments, const char *table, const c
         return pst_fail(error, PST_INVALID, "name one file or database");
     if (output && pst_is_same_file(output, arguments->paths.items[0]))
         return pst_fail(error, PST_INVALID, "-o names the data file itself");
-    pst_starter starter;
+    pst_starter starter = {0};
     PST_TRY(study(arguments, table, output, &starter, error));
     PST_EACH (doubt, starter.doubts)
         pst_print_warning("%s", *doubt);

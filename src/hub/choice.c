@@ -137,11 +137,8 @@ static void begin_run(pst_hub *hub, pst_hub_run *run, pst_events chosen)
         event->run = has_root ? run->root.id : 0;
         pst_event_move(&hub->book, event, PST_PROCESSING, "");
         *PST_APPEND(hub->arena, ids) = pst_arena_format(hub->arena, "%" PRId64, event->batch);
+        *(has_root ? PST_APPEND(hub->arena, run->deliveries) : &run->root) = *event;
     }
-    if (has_root)
-        run->deliveries = chosen;
-    else
-        run->root = chosen.items[0];
     run->batches = pst_hub_find_batches(hub, "%s", pst_in_list("id", &ids, hub->arena));
 }
 

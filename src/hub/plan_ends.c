@@ -121,5 +121,5 @@ pst_status pst_hub_read_ends(const pst_plan_reading *reading, const pst_yaml *no
     }
     return party->ends.count > 0
                ? PST_OK
-               : pst_yaml_fail(listed, error, "%s needs at least one of the topic's tables", listed->key);
+               : pst_yaml_fail(node, error, "%s needs at least one of the topic's tables", party->name);
 }

@@ -30,7 +30,8 @@ def test_it_finds_the_types_and_loses_nothing(work):
 
 
 @pytest.mark.parametrize("content, name", [
-    ("Umsatz;;\r\n;;\r\nNr;Betrag;Tag\r\n1;1.234,50;31.01.2024\r\n2;-0,25;01.02.2024\r\n".encode("utf-8-sig"), "data.csv"),
+    ("Umsatz;;\r\n;;\r\nNr;Betrag;Tag\r\n1;1.234,50;31.01.2024\r\n2;-0,25;01.02.2024\r\n".encode("utf-8-sig"),
+     "data.csv"),
     ("Nr\tBetrag\tTag\n1\t1234.50\t1/31/2024\n\n2\t-0.25\t2/1/2024\n".encode("utf-16"), "data.txt"),
     ('Nr,Betrag,Tag,\r1,"1,234.50",31-Jan-2024,\r2,-0.25,01-FEB-2024,\r', "data.csv"),
     (gzip.compress(b"Nr| Betrag| Tag\n1| 1234.50| 2024/01/31\n2| -0.25| 2024/02/01", mtime=0), "data.psv.gz"),

@@ -121,7 +121,8 @@ def test_any_text_goes_through_as_another_csv_library_reads_it(work, delimiter):
     text = io.StringIO(newline="")
     csv.writer(text, delimiter=delimiter).writerows(rows)
     work.put("in.csv", text.getvalue())
-    work.put("job.yaml", f"steps:\n- {{read: in.csv, delimiter: '{delimiter}', columns: {{k: int, a: text, b: text}}}}\n"
+    work.put("job.yaml", f"steps:\n- {{read: in.csv, delimiter: '{delimiter}',"
+                         f" columns: {{k: int, a: text, b: text}}}}\n"
                          f"- {{write: out.csv, delimiter: '{delimiter}'}}\n")
     written = work.run("job.yaml").files["out.csv"].decode()
     assert list(csv.reader(io.StringIO(written, newline=""), delimiter=delimiter)) == rows

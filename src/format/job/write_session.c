@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "format/job/writer.h"
 
+#include <assert.h>
+
 #define FIRST_PARTITION "Partition #1"
 
 typedef struct {
@@ -338,6 +340,7 @@ void pst_job_put_layer(pst_job_writer *writer, pst_yaml *node, const pst_session
 
 void pst_job_put_session(pst_job_writer *writer, pst_yaml *node, const pst_session *session)
 {
+    assert(session);
     pst_job_put_members(writer, node, &pst_session_shape, session);
     pst_job_put_layer(writer, node, session, &session->layer);
 }

@@ -53,7 +53,7 @@ void pst_job_put_names(pst_job_writer *writer, pst_yaml *node, const char *key, 
     list.is_inline = true;
     PST_EACH (name, *names)
         pst_yaml_add(&list, NULL, pst_yaml_scalar(*name), writer->arena);
-    pst_yaml_add_filled(node, key, names->count == 1 ? list.children.items[0] : list, writer->arena);
+    pst_yaml_add_filled(node, key, list.children.count == 1 ? list.children.items[0] : list, writer->arena);
 }
 
 void pst_job_put_named(pst_job_writer *writer, pst_yaml *parent, const char *name, pst_yaml entry)

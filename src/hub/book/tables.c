@@ -113,7 +113,7 @@ size_t pst_book_extend_table(pst_book *book, const char *name, const pst_fields 
     if (pst_book_has(book, table, pst_join_texts(&all, ", ", book->arena)))
         return 0;
     size_t added = 0;
-    for (size_t i = 0; i < fields->count && book->status == PST_OK; i++) {
+    for (size_t i = 0; i < all.count && book->status == PST_OK; i++) {
         if (pst_book_has(book, table, all.items[i]))
             continue;
         pst_book_do(book, "ALTER TABLE %s ADD %s", table, column_sql(book, fields->items[i]));

@@ -253,7 +253,7 @@ static pst_status answer(call *self, const pst_hub *model, pst_arena *arena, pst
         return pst_fail(error, PST_INVALID, "this path takes %s", found->method);
     self->refusal = MHD_HTTP_BAD_REQUEST;
     const pst_buffer *body = &self->http->body;
-    json_error_t fault;
+    json_error_t fault = {0};
     self->body = body->length ? json_loadb(body->bytes, body->length, JSON_REJECT_DUPLICATES, &fault) : json_object();
     if (!self->body)
         return pst_fail(error, PST_INVALID, "the body is not JSON: line %d, column %d: %s", fault.line, fault.column,

@@ -105,7 +105,7 @@ static const char *port_title(pst_sketch *sketch, const pst_transformation *tran
     if (transformation)
         ports = (pst_ports){transformation->ports.items, transformation->ports.count, 0};
     const pst_port *port = pst_find_named_port(&ports, name);
-    const char *repeated = port ? repeated_name(transformation, port) : NULL;
+    const char *repeated = transformation && port ? repeated_name(transformation, port) : NULL;
     if (!repeated)
         return port ? port->name : name;
     const pst_port *original = pst_find_named_port(&ports, repeated);

@@ -29,10 +29,11 @@ static pst_status choose_table(const pst_schema *schema, const char *wanted, pst
 {
     const char *dot = wanted ? strrchr(wanted, '.') : NULL;
     const char *owner = dot ? pst_arena_text_of_length(arena, wanted, (size_t)(dot - wanted)) : NULL;
-    if (wanted)
-        *table = pst_schema_find_table(schema, owner, dot ? dot + 1 : wanted);
-    else
-        *table = schema->tables.count == 1 ? schema->tables.items[0] : NULL;
+    if (!wanted && schema->tables.count == 1) {
+        *table = schema->tables.items[0];
+        return PST_OK;
+    }
+    *table = wanted ? pst_schema_find_table(schema, owner, dot ? dot + 1 : wanted) : NULL;
     if (*table)
         return PST_OK;
     pst_text_list names = {0};
@@ -65,7 +66,7 @@ static pst_status read_schema(const pst_connection *connection, const char *tabl
 pst_status pst_starter_of_table(const pst_connection *connection, const char *written, const char *table,
                                 pst_arena *arena, pst_starter *starter, pst_error *error)
 {
-    pst_schema schema;
+    pst_schema schema = {0};
     const pst_schema_table *found;
     PST_TRY(read_schema(connection, table, arena, &schema, error));
     PST_TRY(choose_table(&schema, table, arena, &found, error));

@@ -137,9 +137,10 @@ void pst_line_read(pst_line *line, const pst_yaml *step)
         read_settings(line, step, &pst_read_shape, at.connection ? owners | PST_OF_QUALIFIER : owners);
     const char *qualifier_name = pst_line_name(line, NULL, pst_arena_format(arena, "read_%s", at.name));
     pst_transformation *qualifier = pst_line_add(line, step, qualifier_name, "Source Qualifier");
-    PST_EACH (setting, settings)
-        *PST_APPEND(arena, *(pst_property_find(setting->name, owners) ? &source->settings : &qualifier->settings)) =
-            *setting;
+    PST_EACH (setting, settings) {
+        pst_settings *holder = pst_property_find(setting->name, owners) ? &source->settings : &qualifier->settings;
+        *PST_APPEND(arena, *holder) = *setting;
+    }
     if (at.connection) {
         name_table(line, &at, "Owner Name", "Source Table Name", &source->settings);
         connect_step(line, qualifier->name, "Relational Reader", at.connection);
