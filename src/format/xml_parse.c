@@ -4,6 +4,7 @@
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
+#include <libxml/xmlschemastypes.h>
 #include <limits.h>
 #include <pthread.h>
 #include <unicode/ucnv.h>
@@ -36,6 +37,8 @@ static void ignore_message(void *context, const char *format, ...)
 static void set_up_library(void)
 {
     xmlInitParser();
+    /* Left to the first schema, it would run on two threads at once. */
+    xmlSchemaInitTypes();
     xmlNewCharEncodingHandler("WINDOWS-1252", decode_windows_1252, NULL);
     /* PowerCenter on Windows declares ISO-8859-1 and writes Windows-1252. */
     xmlAddEncodingAlias("WINDOWS-1252", "ISO-8859-1");

@@ -85,11 +85,12 @@ static pst_status open_handle(pst_database *database, pst_sqlite_file *file, pst
     bool is_scratch = strcmp(connection->url, PST_SCRATCH_URL) == 0;
     bool may_create =
         !connection->is_read_only && (is_scratch || database->spec.use == PST_DATABASE_WRITE || connection->may_create);
-    if (!may_create && access(file->path, R_OK) != 0)
+    bool is_imagined = connection->may_create && connection->is_read_only && access(file->path, F_OK) != 0;
+    if (!may_create && !is_imagined && access(file->path, R_OK) != 0)
         return pst_fail_system(error, "cannot open %s", file->path);
     int flags = (connection->is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_NOMUTEX |
                 (may_create ? SQLITE_OPEN_CREATE : 0);
-    if (sqlite3_open_v2(is_scratch ? "" : file->path, &file->handle, flags, NULL) == SQLITE_OK &&
+    if (sqlite3_open_v2(is_scratch || is_imagined ? "" : file->path, &file->handle, flags, NULL) == SQLITE_OK &&
         sqlite3_busy_timeout(file->handle, LOCK_WAIT_SECONDS * 1000) == SQLITE_OK &&
         pst_sqlite_add_stand_ins(file) == SQLITE_OK && pst_sqlite_add_variants(file->handle) == SQLITE_OK &&
         sqlite3_create_function(file->handle, PST_SQLITE_EMIT, 1, SQLITE_UTF8 | SQLITE_DIRECTONLY, file,
