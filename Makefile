@@ -12,6 +12,10 @@ PYTHON ?= /usr/bin/python3
 PYTEST = $(PYTHON) -m pytest tests/e2e --numprocesses=$$(nproc)
 C_FILES = $(shell find src tests -name '*.[ch]' | sort)
 COMMA := ,
+# These try commands, files and servers around the engine, whose threads the other tests cover.
+AROUND_ENGINE := hub plan_ init short_jobs saved_files full_jobs guides pmcmd schedule state eval diff shadow preflight \
+                 command_line compatibility connections settings service_settings overrides commands tasks log_files \
+                 resume xml_targets
 
 # A sanitizer's report must not look like one of Penstock's own exit statuses.
 export ASAN_OPTIONS := exitcode=97
@@ -52,9 +56,10 @@ test-address: test-packages ## The same under AddressSanitizer and UndefinedBeha
 	$(FIXED_ADDRESSES) build/address/unit_tests
 	PENSTOCK=$(CURDIR)/build/address/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=2
 
-test-thread: test-packages ## The end-to-end tests, which use threads, under ThreadSanitizer
+test-thread: test-packages ## The end-to-end tests of the engine under ThreadSanitizer
 	$(call build,build/thread,thread,all)
-	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc'
+	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc' \
+	    $(AROUND_ENGINE:%='--ignore-glob=*/test_%*.py')
 
 lint: lint-packages ## Formatting, layers, compiler warnings, clang-tidy, flake8 and mypy
 	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)

@@ -59,6 +59,8 @@ static json_t *value_of(const pst_field *field, pst_string text, pst_arena *aren
     pst_type_from_name(field->datatype, 1, 0, true, &type);
     if (type.kind != PST_DATE || text.length < whole)
         return pst_json_text(value);
+    if (pst_same_name(field->datatype, "date"))
+        return json_stringn(value, strlen("YYYY-MM-DD"));
     char *padded = pst_arena_format(arena, "%s%s000", value, text.length == whole ? "." : "");
     for (size_t length = strlen(padded); length > whole + strlen(".SSS") && padded[length - 1] == '0'; length--)
         padded[length - 1] = '\0';
