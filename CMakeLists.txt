@@ -53,6 +53,11 @@ file(GLOB PAGE_FILES CONFIGURE_DEPENDS src/migrate/report/page/*)
 set_source_files_properties(src/migrate/report/report.c PROPERTIES OBJECT_DEPENDS "${PAGE_FILES}"
     COMPILE_DEFINITIONS PENSTOCK_PAGE_FOLDER="${CMAKE_SOURCE_DIR}/src/migrate/report/page")
 
+# The program carries its Spark driver.
+set(SPARK_DRIVER "${CMAKE_SOURCE_DIR}/src/cluster/driver.py")
+set_source_files_properties(src/cluster/spark.c PROPERTIES OBJECT_DEPENDS "${SPARK_DRIVER}"
+    COMPILE_DEFINITIONS PENSTOCK_SPARK_DRIVER="${SPARK_DRIVER}")
+
 add_library(penstock_cli STATIC ${CLI_SOURCES})
 target_compile_definitions(penstock_cli PUBLIC PENSTOCK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(penstock_cli PUBLIC penstock_core)

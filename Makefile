@@ -30,7 +30,7 @@ define build
 	@ninja -C $(1) $(3)
 endef
 
-.PHONY: all help demo test test-optimised test-address test-thread lint format pages bench clean \
+.PHONY: all help demo test test-optimised test-address test-thread test-cluster lint format pages bench clean \
         build-packages test-packages lint-packages
 .NOTPARALLEL:
 
@@ -60,6 +60,11 @@ test-thread: test-packages ## The end-to-end tests of the engine under ThreadSan
 	$(call build,build/thread,thread,all)
 	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc' \
 	    $(AROUND_ENGINE:%='--ignore-glob=*/test_%*.py')
+
+test-cluster: test-packages ## Tests on a real Spark cluster, from conda-forge; takes CLUSTER_PREFIX and ONLY
+	@tools/install-packages.sh iproute2
+	$(call build,build,,all)
+	PENSTOCK=$(CURDIR)/build/penstock tests/cluster/run.sh $(PYTHON) -m pytest tests/cluster -k "$(ONLY)"
 
 lint: lint-packages ## Formatting, layers, compiler warnings, clang-tidy, flake8 and mypy
 	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = ["base", "value", "expr", "model", "format", "state", "engine", "connect", "mask", "transform", "session",
-          "workflow", "generate", "migrate", "testdata", "hub", "cli"]
+          "workflow", "cluster", "generate", "migrate", "testdata", "hub", "cli"]
 INCLUDE = re.compile(r'#\s*include\s+"([^/"]+)/')
 
 

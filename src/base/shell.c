@@ -39,7 +39,7 @@ const char *pst_describe_wait_status(int wait_status, pst_arena *arena)
 }
 
 /* Penstock blocks and ignores signals for its own purposes, which a command must not inherit. */
-static void set_attributes(posix_spawnattr_t *attributes)
+void pst_set_spawn_attributes(posix_spawnattr_t *attributes)
 {
     sigset_t signals;
     posix_spawnattr_init(attributes);
@@ -63,7 +63,7 @@ static pst_status start(const pst_command *command, pst_command_ties ties, const
     posix_spawn_file_actions_adddup2(&actions, messages->descriptor, STDERR_FILENO);
     posix_spawn_file_actions_addchdir_np(&actions, command->folder);
     posix_spawnattr_t attributes;
-    set_attributes(&attributes);
+    pst_set_spawn_attributes(&attributes);
     const char *arguments[] = {command->shell, "-c", command->text, NULL};
     int fault = posix_spawnp(process, command->shell, &actions, &attributes, (char **)arguments, environ);
     posix_spawnattr_destroy(&attributes);

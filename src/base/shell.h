@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 
+#include <spawn.h>
 #include <stdatomic.h>
 
 /* Borrows all that it points to. */
@@ -28,6 +29,8 @@ typedef struct {
 /* Fails unless the command exits with 0. *end is filled either way, from the arena. */
 PST_MUST_USE pst_status pst_command_run(const pst_command *command, pst_command_ties ties, pst_arena *arena,
                                         pst_command_end *end, pst_error *error);
+/* For any child: no signal blocked or ignored, and a process group of its own. The caller destroys them. */
+void pst_set_spawn_attributes(posix_spawnattr_t *attributes);
 /* The text with stars for its secrets. */
 const char *pst_command_shown(const pst_command *command, pst_arena *arena);
 /* Such as "exited with status 3". */

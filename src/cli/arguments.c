@@ -143,13 +143,6 @@ static pst_status read_connection(pst_arguments *arguments, const char *text, ps
     return pst_in_context(pst_url_check(url, error), error, "%s", name);
 }
 
-static pst_status refuse_flag(pst_arguments *arguments, const char *text, pst_error *error)
-{
-    (void)arguments;
-    (void)text;
-    return pst_fail(error, PST_UNSUPPORTED, "not supported yet");
-}
-
 /* A flag has one of the three ways to take its value. */
 typedef struct {
     const char *name;
@@ -188,7 +181,8 @@ static pst_status find_flag(pst_arguments *arguments, const char *name, flag *fo
         {"--output", .text = &arguments->output_file},
         {"--live", .presence = &arguments->is_live},
         {"--param-template", .text = &arguments->template_file},
-        {"--spark", .read = refuse_flag},
+        {"--spark", .text = &arguments->spark_master},
+        {"--explain", .presence = &arguments->explains},
         {"--no-commands", .presence = &arguments->options.no_commands},
         {"--systemd", .presence = &arguments->wants_systemd},
         {"--profile", .presence = &arguments->options.profiles},
@@ -297,6 +291,11 @@ static pst_status read_arguments(int count, char **texts, pst_arguments *argumen
         return pst_fail(error, PST_INVALID, "--systemd is a flag of penstock schedule");
     if (arguments->shadow_folder && strcmp(texts[0], "run") != 0)
         return pst_fail(error, PST_INVALID, "--shadow is a flag of penstock run");
+    if ((arguments->spark_master || arguments->explains) && strcmp(texts[0], "run") != 0)
+        return pst_fail(error, PST_INVALID, "--spark and --explain are flags of penstock run");
+    if ((arguments->spark_master || arguments->explains) && arguments->shadow_folder)
+        return pst_fail(error, PST_INVALID,
+                        "--spark and --explain cannot go with --shadow, which keeps a run on this machine");
     if ((arguments->is_live || arguments->template_file) && strcmp(texts[0], "check") != 0)
         return pst_fail(error, PST_INVALID, "--live and --param-template are flags of penstock check");
     if (arguments->output_file && strcmp(texts[0], "report") != 0)

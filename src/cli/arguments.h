@@ -12,6 +12,8 @@ typedef struct {
     const char *shadow_folder; /* these three may be NULL */
     const char *template_file;
     const char *output_file;
+    const char *spark_master; /* may be NULL */
+    bool explains;
     bool is_live;
     pst_options options;
     bool loads_one_workflow; /* the one in the request, so faults in other objects go unnoticed */

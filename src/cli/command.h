@@ -19,6 +19,7 @@ enum {
 };
 
 int pst_run_command(int count, char **arguments);
+int pst_task_command(int count, char **arguments);
 int pst_check_command(int count, char **arguments);
 int pst_rehearse_command(int count, char **arguments);
 int pst_convert_command(int count, char **texts);

@@ -24,6 +24,7 @@ static const struct {
     {"runs", pst_runs_command, "List past runs, with their tasks, times, row counts and errors"},
     {"state", pst_state_command, "Show, set, export and import the values of sequences and variables"},
     {"eval", pst_eval_command, "Evaluate an expression of the transformation language"},
+    {"task", pst_task_command, "Run one task on a cluster; only penstock run --spark calls it"},
     {"settings", pst_settings_command, "List every PowerCenter setting, and what Penstock does with it"},
     {"compatibility", pst_compatibility_command, "List the transformations, functions and tasks that are supported"},
 };

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/packing.h"
 #include "base/path_rules.h"
 #include "base/shell.h"
 #include "engine/source.h"
@@ -82,6 +83,10 @@ typedef struct {
     /* Follows any call of open. Unless the rows were published, the target keeps its old content; the result is then
      * the name of the file that holds the rows written so far, if there is one, and otherwise NULL. */
     const char *(*close)(void *self);
+    /* Optional, for a cluster. pack puts what prepare has made, or returns false when write needs the columns too.
+     * unpack takes the place of prepare, in another process. */
+    bool (*pack)(void *self, const pst_write_batch *batch, pst_buffer *buffer);
+    void (*unpack)(void *self, pst_write_batch *batch, pst_packed *packed);
 } pst_writer_methods;
 
 typedef struct {

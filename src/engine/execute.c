@@ -112,6 +112,12 @@ static void close_source(pst_pipeline *pipeline)
         pipeline->source.methods->close(pipeline->source.self);
 }
 
+static pst_end run_pipeline(const pst_plan *plan, pst_pipeline *pipeline, pst_run *run, pst_error *error)
+{
+    const pst_pipeline_runner *runner = plan->runner;
+    return runner ? runner->run(runner->self, pipeline, error) : pst_pipeline_run(plan, pipeline, run, error);
+}
+
 pst_end pst_plan_run_group(pst_plan *plan, size_t group, pst_run *run, pst_error *error)
 {
     pst_end end = PST_END_OF_INPUT;
@@ -120,7 +126,7 @@ pst_end pst_plan_run_group(pst_plan *plan, size_t group, pst_run *run, pst_error
         bool is_skipped = end != PST_END_OF_INPUT && pipeline->tally;
         if (pipeline->is_pre_built && !is_skipped)
             hasten_next_caches(plan, group, run);
-        pst_end pipeline_end = is_skipped ? PST_END_OF_INPUT : pst_pipeline_run(plan, pipeline, run, error);
+        pst_end pipeline_end = is_skipped ? PST_END_OF_INPUT : run_pipeline(plan, pipeline, run, error);
         pipeline->has_run = true;
         close_source(pipeline);
         if (pipeline_end != PST_END_OF_INPUT)

@@ -14,6 +14,15 @@ typedef enum {
     PST_END_FAILURE, /* ABORT, any other threshold, or a fault that is not a row's */
 } pst_end;
 
+/* Takes the place of pst_pipeline_run. */
+typedef struct pst_pipeline_runner {
+    void *self;
+    pst_end (*run)(void *self, pst_pipeline *pipeline, pst_error *error);
+} pst_pipeline_runner;
+
+/* Runs one pipeline on the run's threads. It neither finishes streams nor closes the source. */
+PST_MUST_USE pst_end pst_pipeline_run(const pst_plan *plan, pst_pipeline *pipeline, pst_run *run, pst_error *error);
+
 /* Opens the group's sources, and only then its steps. */
 PST_MUST_USE pst_status pst_plan_open_group(pst_plan *plan, size_t group, pst_run *run, pst_error *error);
 /* error describes any end but PST_END_OF_INPUT. */

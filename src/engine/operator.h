@@ -37,6 +37,8 @@ typedef struct {
     pst_status (*finish)(void *self, pst_run *run, pst_error *error);
     /* When the session ends, however it ends, and also when open was never reached. */
     void (*close)(void *self);
+    /* Whether it can run in the tasks of a cluster: see engine/spread.h. */
+    struct pst_spread (*spread)(void *self, pst_arena *arena);
 } pst_operator;
 
 /* False when the pipeline has stopped: return at once, and the batch is dropped. */

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/operator.h"
+#include "engine/rows/codec.h"
 
 typedef struct pst_pipeline pst_pipeline;
 typedef PST_LIST(pst_pipeline *) pst_pipelines;
@@ -30,6 +31,7 @@ struct pst_pipeline {
     pst_tally *tally; /* NULL unless the source is a reader */
     pst_cost *cost;   /* whom its source works for; may be NULL */
     pst_stream *stream;
+    pst_row_layout columns; /* those that a reader fills; empty where that is not known */
     pst_pipelines waits_for;
     bool is_row_by_row; /* its steps share state, so each row must pass all of them before the next starts */
     bool is_pre_built;  /* its source may be hastened, and has not been */
@@ -44,6 +46,7 @@ struct pst_plan {
     size_t most_hastened; /* at a time */
     size_t turn_count;
     size_t visit_count;
+    const struct pst_pipeline_runner *runner; /* NULL: pipelines run in this process */
 };
 
 pst_stream *pst_plan_add_stream(pst_plan *plan, size_t group);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/buffer.h"
 #include "engine/batch.h"
 #include "engine/run.h"
 
@@ -22,6 +23,20 @@ typedef struct {
     pst_arena *memory;
     void *claimed; /* the source's own, from claim to read */
 } pst_morsel;
+
+typedef PST_LIST(pst_string) pst_parts;
+
+/* For a source of which each task of a cluster can read a part. Parts and findings are packed bytes. */
+typedef struct {
+    /* Follows open, and leaves the source as it was. It aims at count parts or more, in order. False when this input
+     * must be read whole. */
+    bool (*split)(void *self, size_t count, pst_arena *arena, pst_parts *parts);
+    /* In a task, in the place of open. */
+    pst_status (*open_part)(void *self, pst_string part, pst_run *run, pst_error *error);
+    /* What finish will report, from a task to the driver. */
+    void (*pack_findings)(void *self, pst_buffer *findings);
+    void (*merge_findings)(void *self, pst_string findings);
+} pst_splitter;
 
 typedef struct {
     /* Optional. Called when the load order group starts, before any target is opened: fail here on a missing file. */
@@ -43,6 +58,7 @@ typedef struct {
     void (*close)(void *self);
     /* Optional. Called last, when the targets of a group that has succeeded have committed. */
     pst_status (*conclude)(void *self, pst_run *run, pst_error *error);
+    const pst_splitter *splitter; /* may be NULL */
 } pst_source_methods;
 
 typedef struct {

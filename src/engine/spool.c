@@ -134,14 +134,14 @@ static void spool_close(void *self)
 static const pst_operator keeping = {.open = spool_open, .run = spool_pack, .deliver = spool_keep};
 static const pst_source_methods playing = {.claim = spool_claim, .read = spool_play, .close = spool_close};
 
-void pst_plan_add_spool(pst_plan *plan, const char *owner, pst_stream *from, size_t edge, pst_row_layout layout,
+void pst_plan_add_spool(pst_plan *plan, pst_tally *owner, pst_stream *from, size_t edge, pst_row_layout layout,
                         pst_stream *to)
 {
     spool *kept = PST_NEW(plan->arena, spool);
-    kept->owner = owner;
+    kept->owner = owner->name;
     kept->edge = edge;
     kept->layout = layout;
-    pst_stream_add_step(plan, from, (pst_step){.methods = &keeping, .self = kept});
+    pst_stream_add_step(plan, from, (pst_step){.methods = &keeping, .self = kept, .tally = owner});
     pst_plan_add_pipeline(plan, to, (pst_source){&playing, kept}, NULL);
     pst_plan_order(plan, &from->feeders, &to->feeders);
 }

@@ -10,5 +10,5 @@
 #include "engine/rows/codec.h"
 
 /* Adds a step to from that keeps the layout's columns of the edge, and a pipeline that then plays them into to. */
-void pst_plan_add_spool(pst_plan *plan, const char *owner, pst_stream *from, size_t edge, pst_row_layout layout,
+void pst_plan_add_spool(pst_plan *plan, pst_tally *owner, pst_stream *from, size_t edge, pst_row_layout layout,
                         pst_stream *to);

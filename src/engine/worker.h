@@ -34,8 +34,6 @@ typedef struct {
     bool has_ended_pipeline;
 } pst_worker;
 
-PST_MUST_USE pst_end pst_pipeline_run(const pst_plan *plan, pst_pipeline *pipeline, pst_run *run, pst_error *error);
-
 /* False when the morsel has been dropped. */
 PST_MUST_USE bool pst_worker_take_delivery(pst_worker *worker);
 /* Needs the delivery turn. The first end stands, unless the later one is graver. */

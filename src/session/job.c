@@ -1,6 +1,6 @@
 /* What applies to a job from outside its export: parameter files, and the overrides of the service file. */
-#include "session/settings_internal.h"
 #include "base/shadow_paths.h"
+#include "session/settings_internal.h"
 
 const char *pst_job_state_owner(const pst_job *job, pst_arena *arena)
 {
@@ -85,7 +85,10 @@ pst_status pst_job_settings_new(const pst_job *job, const pst_options *options, 
     pst_job_set_up_parameters(self);
     choose_overrides(self);
     *settings = self;
-    return read_parameter_files(self, error);
+    if (!job->held)
+        return read_parameter_files(self, error);
+    self->file = (pst_parameters){.values = job->held->file_values, .own = job->held->own_file_values};
+    return PST_OK;
 }
 
 pst_job_settings *pst_job_settings_of_task(const pst_job_settings *parent, const pst_job *task)

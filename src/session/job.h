@@ -18,6 +18,14 @@ typedef struct {
     bool is_recovery;
 } pst_run_identity;
 
+/* What a session had found when it began, for another process that must build the same plan. */
+typedef struct {
+    pst_settings file_values; /* of its parameter files */
+    pst_settings own_file_values;
+    pst_settings start_texts; /* of its mapping's parameters and variables */
+    pst_date session_start;
+} pst_held_values;
+
 typedef struct {
     const pst_repository *repository;
     const pst_mapping *mapping;
@@ -27,8 +35,9 @@ typedef struct {
     const char *name;              /* the task's path; without a workflow, the session's or the mapping's name */
     pst_date workflow_start;
     pst_run_identity run;
-    const pst_settings *parent; /* the variables of its workflow or worklet, as text; may be NULL */
-    bool is_resumed;            /* an earlier attempt in this run did not succeed */
+    const pst_settings *parent;  /* the variables of its workflow or worklet, as text; may be NULL */
+    bool is_resumed;             /* an earlier attempt in this run did not succeed */
+    const pst_held_values *held; /* may be NULL */
 } pst_job;
 
 /* --set [INSTANCE.]NAME=VALUE */
@@ -57,6 +66,12 @@ typedef struct {
     pst_status (*look_at_command)(void *self, const pst_command *command, pst_error *error); /* may be NULL */
 } pst_inspector;
 
+/* May give a session's plan a runner, before any source or target is opened. It cleans up with the plan's arena. */
+typedef struct {
+    void *self;
+    pst_status (*take_over)(void *self, struct pst_blueprint *blueprint, pst_error *error);
+} pst_delegate;
+
 typedef struct {
     const char *root;
     const char *source_dir; /* these three may be NULL */
@@ -80,6 +95,7 @@ typedef struct {
     /* NULL unless this is a shadow run. It goes with the shadow folder in the service's path rules. */
     const struct pst_shadow *shadow;
     const pst_inspector *inspector;             /* may be NULL */
+    const pst_delegate *delegate;               /* may be NULL */
     const struct pst_transform_type *hub_calls; /* what runs the DX_ transformations; NULL outside the hub */
     bool profiles;
     const atomic_bool *stop_requested; /* may be NULL; a signal handler may set it */

@@ -37,6 +37,12 @@ static void add_all(pst_settings *settings, const pst_setting *values, size_t co
         *PST_APPEND(arena, *settings) = values[i];
 }
 
+void pst_job_hold_files(const pst_job_settings *settings, pst_held_values *held)
+{
+    held->file_values = settings->file.values;
+    held->own_file_values = settings->file.own;
+}
+
 void pst_job_note_run(pst_job_settings *settings)
 {
     const char *id = pst_arena_format(settings->arena, "%" PRId64, settings->job->run.id);

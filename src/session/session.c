@@ -170,6 +170,9 @@ static pst_status run_plan(pst_blueprint *blueprint, pst_error *error)
         PST_TRY(pst_check_input_files(blueprint, error));
         PST_TRY(pst_try_later_targets(blueprint, error));
     }
+    const pst_delegate *delegate = blueprint->options->delegate;
+    if (delegate)
+        PST_TRY(delegate->take_over(delegate->self, blueprint, error));
     PST_TRY(pst_error_log_open(blueprint->error_log, error));
     if (pst_blueprint_stores_sequences(blueprint)) {
         PST_TRY(pst_blueprint_open_store(blueprint, error));

@@ -20,6 +20,8 @@ PST_MUST_USE pst_status pst_job_settings_new(const pst_job *job, const pst_optio
                                              pst_arena *arena, pst_job_settings **settings, pst_error *error);
 /* For a task of that workflow or worklet. It shares the parameters that were read for the parent. */
 pst_job_settings *pst_job_settings_of_task(const pst_job_settings *parent, const pst_job *task);
+/* Fills the values that came from parameter files. */
+void pst_job_hold_files(const pst_job_settings *settings, pst_held_values *held);
 /* Gives $PMWorkflowRunId the id that the job has now. */
 void pst_job_note_run(pst_job_settings *settings);
 

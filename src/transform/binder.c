@@ -85,7 +85,7 @@ static void spool_input(pst_binder *binder, pst_node *node, size_t input_group)
         if (port->is_read && port->input_group == input_group)
             port->inner_column = pst_layout_carry(binder, &layout, port->inner_column, port->type.kind, to.stream);
     }
-    pst_plan_add_spool(binder->plan, node->name, from.stream, from.edge, layout, to.stream);
+    pst_plan_add_spool(binder->plan, &node->tally, from.stream, from.edge, layout, to.stream);
     node->inputs[input_group] = to;
 }
 
@@ -105,6 +105,12 @@ pst_flow pst_add_reader(pst_binder *binder, pst_node *node, pst_source source, s
     pst_plan_add_pipeline(binder->plan, flow.stream, source, tally);
     *PST_APPEND(binder->arena, binder->readers) = node;
     return flow;
+}
+
+void pst_note_read_column(pst_binder *binder, pst_flow reader, size_t position, pst_kind kind)
+{
+    pst_layout_include(&reader.stream->feeders.items[0]->columns, PST_FIRST_DATA_COLUMN + position, kind,
+                       binder->arena);
 }
 
 static bool claim_nothing(void *self, pst_morsel *morsel)
@@ -136,6 +142,10 @@ pst_status pst_bind_columns(pst_binder *binder, pst_node *node, const pst_column
     if (!node->endpoint.has_no_input)
         PST_TRY(node->endpoint.connector->bind_reader(spec, &source, error));
     *flow = pst_add_reader(binder, node, source, spec->column_count, role);
+    for (size_t i = 0; i < column_count; i++) {
+        if (columns[i].is_used)
+            pst_note_read_column(binder, *flow, i, columns[i].type.kind);
+    }
     return PST_OK;
 }
 

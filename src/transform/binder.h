@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/rows/codec.h"
+#include "engine/spread.h"
 #include "model/repository.h"
 #include "transform/node.h"
 
@@ -99,6 +100,8 @@ void pst_order_input_after(pst_binder *binder, pst_node *node, size_t input_grou
 
 /* A new pipeline, whose rows the node's endpoint counts. */
 pst_flow pst_add_reader(pst_binder *binder, pst_node *node, pst_source source, size_t column_count, pst_role role);
+/* Says that the reader fills this one of its columns. Say it of all that it fills, or of none. */
+void pst_note_read_column(pst_binder *binder, pst_flow reader, size_t position, pst_kind kind);
 /* For a partition that was given no file. */
 pst_source pst_empty_source(void);
 /* Binds the endpoint's reader as a new pipeline. Field i is column PST_FIRST_DATA_COLUMN + i of the flow. */

@@ -86,7 +86,24 @@ static pst_status observing_finish(void *self, pst_run *run, pst_error *error)
     return PST_OK;
 }
 
-static const pst_operator at_once = {.open = masking_open, .run = masking_run, .close = masking_close};
+static pst_spread masking_spread(void *self, pst_arena *arena)
+{
+    const masking *whole = ((const pass *)self)->whole;
+    if (pst_masker_is_ordered(whole->masker))
+        return (pst_spread){.obstacle = "a mask needs every earlier row"};
+    PST_EACH (port, whole->node->ports) {
+        const pst_settings *rule = &port->definition->settings;
+        bool needs_driver = rule->count > 0 && pst_mask_rule_traits(rule, arena).connections.count > 0;
+        PST_EACH (setting, *rule)
+            needs_driver = needs_driver || strcasestr(setting->name, "key_variable");
+        if (needs_driver)
+            return (pst_spread){.obstacle = "a mask uses a database, or a key of its own"};
+    }
+    return pst_spread_anywhere(self, arena);
+}
+
+static const pst_operator at_once = {
+    .open = masking_open, .run = masking_run, .close = masking_close, .spread = masking_spread};
 static const pst_operator observing = {.open = masking_open, .deliver = observing_deliver, .finish = observing_finish};
 static const pst_operator afterwards = {.run = masking_run, .close = masking_close};
 

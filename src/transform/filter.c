@@ -27,7 +27,13 @@ static void filter_run(void *self, pst_frame *frame)
         pst_frame_leave_turn(frame, step->turn);
 }
 
-static const pst_operator filtering = {.run = filter_run};
+static pst_spread filter_spread(void *self, pst_arena *arena)
+{
+    (void)arena;
+    return pst_spread_unless_ordered(pst_expr_is_ordered(((const filter *)self)->condition));
+}
+
+static const pst_operator filtering = {.run = filter_run, .spread = filter_spread};
 
 static pst_status filter_prepare(pst_binder *binder, pst_node *node, pst_error *error)
 {

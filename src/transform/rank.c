@@ -292,11 +292,22 @@ static void rank_close(void *self)
     pst_last_key_free(&step->last_value);
 }
 
+static pst_spread rank_spread(void *self, pst_arena *arena)
+{
+    const ranker *step = self;
+    if (step->key.parts.count == 1)
+        return (pst_spread){.obstacle = "without a group-by port all its rows are one group"};
+    pst_spread spread = pst_spread_keeping(PST_BY_KEY, step->input_edge, &step->row, &step->key, arena);
+    spread.key.parts.count--;
+    return spread;
+}
+
 static const pst_operator keeping = {
     .open = rank_open,
     .run = rank_encode,
     .deliver = rank_admit,
     .finish = rank_finish,
+    .spread = rank_spread,
 };
 static const pst_source_methods playing = {
     .claim = rank_claim,

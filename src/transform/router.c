@@ -57,7 +57,13 @@ static void router_run(void *self, pst_frame *frame)
     }
 }
 
-static const pst_operator routing = {.run = router_run};
+static pst_spread router_spread(void *self, pst_arena *arena)
+{
+    (void)arena;
+    return pst_spread_unless_ordered(((const router *)self)->is_ordered);
+}
+
+static const pst_operator routing = {.run = router_run, .spread = router_spread};
 
 static const route *route_of(const router *step, const pst_node_port *port)
 {

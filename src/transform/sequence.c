@@ -158,7 +158,20 @@ static pst_status draw_deliver(void *self, pst_frame *frame, pst_error *error)
     return PST_OK;
 }
 
-static const pst_operator drawing = {.run = draw_run, .deliver = draw_deliver};
+static pst_spread draw_spread(void *self, pst_arena *arena)
+{
+    const draw *step = self;
+    pst_sequence *sequence = step->sequence;
+    pst_spread spread = {.kind = PST_COUNTED,
+                         .count = &sequence->drawn_count,
+                         .start = &sequence->start,
+                         .start_size = sizeof sequence->start};
+    PST_EACH (taker, step->consumers)
+        *PST_APPEND(arena, spread.edges) = taker->input_edge;
+    return spread;
+}
+
+static const pst_operator drawing = {.run = draw_run, .deliver = draw_deliver, .spread = draw_spread};
 
 bool pst_port_is_fed_by_sequence(const pst_node_port *port)
 {

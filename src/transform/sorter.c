@@ -131,11 +131,18 @@ static void sorter_close(void *self)
     pst_last_key_free(&step->last_played);
 }
 
+static pst_spread sorter_spread(void *self, pst_arena *arena)
+{
+    const sorter *step = self;
+    return pst_spread_keeping(PST_BY_KEY, step->input_edge, &step->row, &step->key, arena);
+}
+
 static const pst_operator keeping = {
     .open = sorter_open,
     .run = sorter_keep,
     .deliver = sorter_admit,
     .finish = sorter_finish,
+    .spread = sorter_spread,
 };
 static const pst_source_methods playing = {
     .claim = sorter_claim,

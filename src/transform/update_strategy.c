@@ -45,7 +45,13 @@ static void update_strategy_run(void *self, pst_frame *frame)
     frame->batch.edges[step->code.output_edge] = edge;
 }
 
-static const pst_operator flagging = {.run = update_strategy_run};
+static pst_spread update_strategy_spread(void *self, pst_arena *arena)
+{
+    (void)arena;
+    return pst_spread_unless_ordered(pst_expr_is_ordered(((const update_strategy *)self)->code.expr));
+}
+
+static const pst_operator flagging = {.run = update_strategy_run, .spread = update_strategy_spread};
 
 static pst_status update_strategy_prepare(pst_binder *binder, pst_node *node, pst_error *error)
 {

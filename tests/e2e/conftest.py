@@ -2,7 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "hubs", "plans", "sales", "workflows")
 
-from harness import SHAPES, Workspace  # noqa: E402
+from harness import ON_STAND_IN, SHAPES, Workspace  # noqa: E402
 from hubs import hub  # noqa: E402, F401
 from mail_server import mails  # noqa: E402, F401
 from plans import plans, samples  # noqa: E402, F401
@@ -13,11 +13,14 @@ from workflows import Site  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--shapes", type=int, default=len(SHAPES), help="use only the last so many, for slow builds")
+    parser.addoption("--on-stand-in", action="store_true", help="compare a local run with one on a stand-in for Spark")
     parser.addoption("--convert", action="store_true", help="run every export as the YAML job that it converts to")
 
 
 def pytest_configure(config):
     del SHAPES[:-config.getoption("--shapes")]
+    if config.getoption("--on-stand-in"):
+        SHAPES[:] = [SHAPES[0], ON_STAND_IN]
 
 
 @pytest.fixture

@@ -14,6 +14,10 @@ SHARED = PROJECT.parent / "shared"
 NOW = "2024-03-15 10:20:30"
 SHAPES = [["--threads", "1"], ["--threads", "2"], ["--threads", "7"], ["--threads", "7", "--batch-rows", "3"]]
 SPILL_LINE = re.compile(rb"^.*Spilled to disk: .*\n", re.MULTILINE)
+ON_STAND_IN = ["--threads", "3", "--spark", "stand-in"]
+SPARK_LINE = re.compile(rb"^.*SPARK.*\n", re.MULTILINE)
+
+os.environ["PATH"] = f"{Path(__file__).parent / 'spark_stand_in'}:{os.environ['PATH']}"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference material in ../shared is absent")
 
@@ -48,6 +52,14 @@ class Outcome:
         self.files = {name: SPILL_LINE.sub(b"", content) if ".log" in name else content
                       for name, content in self.files.items()}
         return sum(session.pop("bytes_spilled") for session in (self.report or {}).get("sessions", []))
+
+    def take_spark_lines(self):
+        """What the logs say of the cluster, which is all that --spark may add to a run's files."""
+        lines = "".join(line.decode(errors="replace") for name, content in self.files.items() if ".log" in name
+                        for line in SPARK_LINE.findall(content))
+        self.files = {name: SPARK_LINE.sub(b"", content) if ".log" in name else content
+                      for name, content in self.files.items() if not name.endswith(".spark.txt")}
+        return lines
 
     @property
     def counts(self):
@@ -122,6 +134,7 @@ class Workspace:
             outcome.tables = [database.contents() for database in self.databases]
             spilled.append(outcome.take_spilled())
             outcomes.append(outcome)
+            outcomes[0].spark_lines = outcome.take_spark_lines()
             assert outcome.code == code, outcome.messages
             assert outcome.files == outcomes[0].files, shape
             assert outcome.report == outcomes[0].report, shape

@@ -98,6 +98,42 @@ void pst_misfits_add(pst_misfits *misfits, pst_misfit_kind kind, const pst_frame
           &(pst_misfit){.count = 1, .file = frame->piece->file, .line = frame->first_line + record->line});
 }
 
+void pst_misfits_pack(const pst_misfits *misfits, pst_buffer *buffer)
+{
+    pst_put_number(buffer, misfits->rows);
+    for (const pst_misfit *misfit = misfits->kinds; misfit < misfits->kinds + PST_MISFIT_KINDS; misfit++) {
+        pst_put_number(buffer, misfit->count);
+        if (misfit->count == 0)
+            continue;
+        pst_put_text(buffer, misfit->file->path);
+        pst_put_number(buffer, misfit->file->number);
+        pst_put_number(buffer, misfit->line);
+        pst_put_number(buffer, misfit->size);
+        pst_put_text(buffer, misfit->likely_delimiter);
+        pst_put_number(buffer, misfit->has_quote);
+    }
+}
+
+void pst_misfits_merge(pst_misfits *misfits, pst_packed packed, pst_arena *arena)
+{
+    packed.bytes = pst_arena_copy(arena, packed.bytes, packed.length);
+    misfits->rows += pst_take_number(&packed);
+    for (size_t kind = 0; kind < PST_MISFIT_KINDS; kind++) {
+        pst_misfit part = {.count = pst_take_number(&packed)};
+        if (part.count == 0)
+            continue;
+        pst_input_file *file = PST_NEW(arena, pst_input_file);
+        file->path = pst_take_text(&packed);
+        file->number = (uint32_t)pst_take_number(&packed);
+        part.file = file;
+        part.line = pst_take_number(&packed);
+        part.size = pst_take_number(&packed);
+        part.likely_delimiter = pst_take_text(&packed);
+        part.has_quote = pst_take_number(&packed);
+        merge(misfits, &misfits->kinds[kind], &part);
+    }
+}
+
 static const char *likely_cause(const pst_misfit *misfit, const pst_file_layout *layout, pst_arena *arena)
 {
     if (misfit->size < layout->stored_field_count && misfit->likely_delimiter)

@@ -5,6 +5,7 @@
 #include "connect/flat_file/fixed_width.h"
 #include "connect/flat_file/header.h"
 #include "connect/flat_file/misfits.h"
+#include "connect/flat_file/parts.h"
 #include "connect/flat_file/strict.h"
 #include "connect/flat_file/values.h"
 
@@ -28,13 +29,18 @@ typedef struct {
     atomic_size_t bytes_in_16_rows; /* lately; it decides only how the work is divided */
 } file_reader;
 
-static pst_status open_reader(void *self, pst_run *run, pst_error *error)
+static void begin_reading(file_reader *reader, pst_run *run)
 {
-    file_reader *reader = self;
     reader->run = run;
     reader->misfits = PST_NO_MISFITS;
     reader->bytes_in_16_rows = 16 * GUESSED_FIELD_BYTES * reader->layout->stored_field_count;
     reader->input.may_be_compressed = reader->layout->may_be_compressed;
+}
+
+static pst_status open_reader(void *self, pst_run *run, pst_error *error)
+{
+    file_reader *reader = self;
+    begin_reading(reader, run);
     return pst_input_open(&reader->input, &reader->spec, run, error);
 }
 
@@ -198,12 +204,39 @@ static void close_reader(void *self)
     pst_header_search_close(&reader->search);
 }
 
+static bool split_reader(void *self, size_t count, pst_arena *arena, pst_parts *parts)
+{
+    file_reader *reader = self;
+    return pst_split_files(&reader->input, &reader->framer, &reader->search, count, arena, parts);
+}
+
+static pst_status open_part(void *self, pst_string part, pst_run *run, pst_error *error)
+{
+    file_reader *reader = self;
+    begin_reading(reader, run);
+    return pst_open_file_part(part, &reader->input, &reader->framer, &reader->search, error);
+}
+
+static void pack_findings(void *self, pst_buffer *findings)
+{
+    pst_misfits_pack(&((file_reader *)self)->misfits, findings);
+}
+
+static void merge_findings(void *self, pst_string findings)
+{
+    file_reader *reader = self;
+    pst_misfits_merge(&reader->misfits, findings, &reader->input.arena);
+}
+
+static const pst_splitter splitter = {split_reader, open_part, pack_findings, merge_findings};
+
 static const pst_source_methods reader_methods = {
     .open = open_reader,
     .claim = claim_piece,
     .read = read_piece,
     .finish = finish_reader,
     .close = close_reader,
+    .splitter = &splitter,
 };
 
 static pst_status bind_reader(const pst_connector_spec *spec, pst_source *source, pst_error *error)

@@ -111,6 +111,30 @@ static const char *close_writer(void *self)
     return writer->spec.merge ? pst_merge_close(&writer->files) : pst_file_set_close(&writer->files);
 }
 
+static bool pack_text(void *self, const pst_write_batch *batch, pst_buffer *buffer)
+{
+    if (((const file_writer *)self)->takes_names)
+        return false;
+    const pst_row_text *text = batch->prepared;
+    size_t count = batch->rows.count;
+    pst_put_bytes(buffer, text->bytes, count > 0 ? text->ends[count - 1] : 0);
+    pst_put_bytes(buffer, text->ends, count * sizeof *text->ends);
+    pst_put_number(buffer, text->lost_characters);
+    pst_put_number(buffer, text->first_lossy_row);
+    return true;
+}
+
+static void unpack_text(void *self, pst_write_batch *batch, pst_packed *packed)
+{
+    (void)self;
+    pst_row_text *text = PST_NEW(batch->memory, pst_row_text);
+    text->bytes = pst_take_bytes(packed).bytes;
+    text->ends = pst_take_copy(packed, batch->memory);
+    text->lost_characters = pst_take_number(packed);
+    text->first_lossy_row = pst_take_number(packed);
+    batch->prepared = text;
+}
+
 static const pst_writer_methods writer_methods = {
     .open = open_writer,
     .prepare = prepare_rows,
@@ -118,6 +142,8 @@ static const pst_writer_methods writer_methods = {
     .finish = finish_writer,
     .publish = publish_rows,
     .close = close_writer,
+    .pack = pack_text,
+    .unpack = unpack_text,
 };
 
 /* The header is a row like any other, of unquoted strings that hold the names. */

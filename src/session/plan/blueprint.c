@@ -112,6 +112,8 @@ static void start(pst_blueprint *blueprint)
     rules->clock = blueprint->options->clock;
     rules->session_start = pst_clock_now(&rules->clock);
     rules->session_start.nanoseconds = 0;
+    if (blueprint->job->held)
+        rules->session_start = blueprint->job->held->session_start;
     rules->workflow_start = blueprint->job->workflow ? blueprint->job->workflow_start : rules->session_start;
     blueprint->plan.arena = blueprint->arena;
     blueprint->binder = (pst_binder){

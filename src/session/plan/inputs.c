@@ -18,7 +18,7 @@ static void rejoin_run(void *self, pst_frame *frame)
     frame->batch.edges[step->output_edge] = joined;
 }
 
-static const pst_operator rejoining = {.run = rejoin_run};
+static const pst_operator rejoining = {.run = rejoin_run, .spread = pst_spread_anywhere};
 
 static void add_edge(pst_binder *binder, rejoin *step, size_t added)
 {

@@ -47,6 +47,9 @@ static pst_status find_start_text(pst_blueprint *blueprint, const pst_variable *
                                   pst_error *error)
 {
     const char *origin = "VAR_27028 Use override value";
+    *text = blueprint->job->held ? pst_settings_find(&blueprint->job->held->start_texts, declared->name) : NULL;
+    if (*text)
+        return PST_OK;
     *text = pst_job_parameter(blueprint->settings, declared->name);
     /* Only a pre-session assignment can be empty, and even then it beats the stored value. */
     if (*text && !**text)

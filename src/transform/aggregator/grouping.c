@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const pst_node *node;
     const pst_grouping_spec *spec;
     pst_budget budget;
     size_t partition_count;
@@ -332,11 +333,35 @@ static void grouping_close(void *self)
     pst_row_store_free(&step->store);
 }
 
+static pst_selection grouping_screen(void *self, pst_frame *frame)
+{
+    return pst_rows_with_arguments(((const grouping *)self)->spec, frame);
+}
+
+static pst_spread grouping_spread(void *self, pst_arena *arena)
+{
+    const grouping *step = self;
+    const pst_grouping_spec *spec = step->spec;
+    if (spec->key.parts.count == 0)
+        return (pst_spread){.obstacle = "without a group-by port all its rows are one group"};
+    if (spec->history || spec->has_sorted_input || pst_has_ordered_argument(spec))
+        return (pst_spread){.obstacle =
+                                "it is incremental, has Sorted Input, or has an argument that needs every earlier row"};
+    pst_spread spread = pst_spread_keeping(PST_BY_KEY, spec->input_edge, &spec->last_row, &spec->key, arena);
+    PST_EACH (port, step->node->ports) {
+        if (port->is_read)
+            pst_layout_include(&spread.columns, port->inner_column, port->type.kind, arena);
+    }
+    spread.screen = grouping_screen;
+    return spread;
+}
+
 static const pst_operator taking_in = {
     .open = grouping_open,
     .run = grouping_run,
     .deliver = grouping_deliver,
     .finish = grouping_finish,
+    .spread = grouping_spread,
 };
 static const pst_source_methods playing = {
     .start = grouping_start,
@@ -350,6 +375,7 @@ void pst_add_grouping(pst_binder *binder, pst_node *node, const pst_grouping_spe
 {
     grouping *step = PST_NEW(binder->arena, grouping);
     step->name = node->name;
+    step->node = node;
     step->spec = spec;
     step->overflow_turn = pst_plan_add_turn(binder->plan);
     for (size_t i = 0; i < MOST_PARTITIONS; i++)

@@ -45,6 +45,14 @@ static pst_aggregate_input evaluate_arguments(const pst_grouping_spec *spec, con
     return input;
 }
 
+pst_selection pst_rows_with_arguments(const pst_grouping_spec *spec, pst_frame *frame)
+{
+    pst_selection rows = frame->batch.edges[spec->input_edge].rows;
+    PST_EACH (aggregate, spec->aggregates)
+        evaluate_arguments(spec, aggregate, frame, &rows);
+    return rows;
+}
+
 pst_arrival pst_prepare_arrival(const pst_grouping_spec *spec, pst_frame *frame)
 {
     pst_arrival batch = {
@@ -181,7 +189,7 @@ static void make_results(void *self, pst_frame *frame)
     batch->edges[spec->result_edge] = edge;
 }
 
-static const pst_operator finishing = {.run = make_results};
+static const pst_operator finishing = {.run = make_results, .spread = pst_spread_anywhere};
 
 void pst_add_results(pst_binder *binder, pst_node *node, const pst_grouping_spec *spec, pst_stream *output)
 {

@@ -75,6 +75,8 @@ typedef struct {
 
 /* Whether batches must be evaluated in row order. */
 bool pst_has_ordered_argument(const pst_grouping_spec *spec);
+/* The rows that an arrival would have. The others get their errors. */
+pst_selection pst_rows_with_arguments(const pst_grouping_spec *spec, pst_frame *frame);
 pst_arrival pst_prepare_arrival(const pst_grouping_spec *spec, pst_frame *frame);
 /* Adds the rows at those positions to their states. What the states keep goes into memory. */
 void pst_update_states(const pst_grouping_spec *spec, pst_frame *frame, const pst_arrival *batch,

@@ -129,7 +129,13 @@ static void compute_run(void *self, pst_frame *frame)
     frame->batch.edges[compute->output_edge] = edge;
 }
 
-static const pst_operator computing = {.run = compute_run};
+static pst_spread compute_spread(void *self, pst_arena *arena)
+{
+    (void)arena;
+    return pst_spread_unless_ordered(((const pst_compute *)self)->first_ordered != NULL);
+}
+
+static const pst_operator computing = {.run = compute_run, .spread = compute_spread};
 
 pst_compute *pst_compute_start(pst_binder *binder, pst_node *node, pst_flow input)
 {

@@ -17,7 +17,7 @@ static void forward(void *self, pst_frame *frame)
     pst_frame_emit(child, true);
 }
 
-static const pst_operator forwarding = {.emit = forward};
+static const pst_operator forwarding = {.emit = forward, .spread = pst_spread_anywhere};
 
 void pst_forward_rows(pst_binder *binder, pst_node *node, pst_flow from, pst_row_layout layout, pst_stream *to)
 {

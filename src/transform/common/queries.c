@@ -51,5 +51,8 @@ pst_status pst_start_query(pst_binder *binder, pst_node *node, const char *conne
 
 pst_flow pst_bind_query(pst_binder *binder, pst_node *node, const pst_query *query, pst_role role)
 {
-    return pst_add_reader(binder, node, pst_query_source(query, binder->plan), query->types.count, role);
+    pst_flow flow = pst_add_reader(binder, node, pst_query_source(query, binder->plan), query->types.count, role);
+    for (size_t i = 0; i < query->types.count; i++)
+        pst_note_read_column(binder, flow, i, query->types.items[i].kind);
+    return flow;
 }

@@ -150,8 +150,8 @@ static void row_types_from_column(void *self, pst_frame *frame)
     frame->batch.edges[0].row_types = frame->batch.columns[step->output_column].integers;
 }
 
-static const pst_operator keeping_row_types = {.run = row_types_to_column};
-static const pst_operator restoring_row_types = {.run = row_types_from_column};
+static const pst_operator keeping_row_types = {.run = row_types_to_column, .spread = pst_spread_anywhere};
+static const pst_operator restoring_row_types = {.run = row_types_from_column, .spread = pst_spread_anywhere};
 
 void pst_keep_row_types(pst_binder *binder, pst_node *node, pst_flow input, pst_row_layout *row, pst_flow *output)
 {

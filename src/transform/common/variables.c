@@ -138,7 +138,14 @@ static void stretch_close(void *self)
         pst_saved_value_free(&(*port)->saved);
 }
 
-static const pst_operator remembering = {.run = stretch_run, .close = stretch_close};
+static pst_spread stretch_spread(void *self, pst_arena *arena)
+{
+    (void)self;
+    (void)arena;
+    return (pst_spread){.obstacle = "a variable port reads the row before"};
+}
+
+static const pst_operator remembering = {.run = stretch_run, .close = stretch_close, .spread = stretch_spread};
 
 /* A variable without an expression changes only when a procedure gives it an output, and then rows come one by one. */
 static void load_receiver(void *self, pst_frame *frame)

@@ -332,14 +332,35 @@ static pst_status unmatched_read(void *self, pst_morsel *morsel, pst_error *erro
     return PST_OK;
 }
 
+static pst_spread detail_spread(void *self, pst_arena *arena)
+{
+    const pst_join_spec *spec = &((const hash_join *)self)->spec;
+    if (spec->has_sorted_input)
+        return (pst_spread){.obstacle = "Sorted Input checks each row against the one before"};
+    if (spec->master.keeps_unmatched)
+        return (pst_spread){.obstacle = "only all the detail rows tell which master rows have no match"};
+    return pst_spread_anywhere(self, arena);
+}
+
+static pst_spread master_spread(void *self, pst_arena *arena)
+{
+    const hash_join *join = self;
+    if (detail_spread(self, arena).kind == PST_IN_DRIVER)
+        return (pst_spread){.obstacle = "it keeps the master rows"};
+    const pst_join_side *master = &join->spec.master;
+    return pst_spread_keeping(PST_BROADCAST, master->flow.edge, &join->master_record, &master->key, arena);
+}
+
 static const pst_operator indexing = {
     .open = master_open,
     .run = master_keep,
     .deliver = master_admit,
     .finish = master_finish,
     .close = release,
+    .spread = master_spread,
 };
-static const pst_operator probing = {.run = detail_search, .emit = detail_emit, .finish = detail_finish};
+static const pst_operator probing = {
+    .run = detail_search, .emit = detail_emit, .finish = detail_finish, .spread = detail_spread};
 static const pst_source_methods playing_unmatched = {
     .claim = unmatched_claim, .read = unmatched_read, .close = release};
 

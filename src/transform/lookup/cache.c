@@ -195,12 +195,24 @@ static void cache_close(void *self)
     pst_paged_cache_free(&cache->paged);
 }
 
+static pst_spread cache_spread(void *self, pst_arena *arena)
+{
+    const pst_cache *cache = self;
+    if (cache->pinned_as)
+        return (pst_spread){0};
+    pst_spread spread =
+        pst_spread_keeping(PST_BROADCAST, cache->source_edge, &cache->layout.record, &cache->layout.source_key, arena);
+    spread.failure = cache->failure;
+    return spread;
+}
+
 static const pst_operator caching = {
     .open = cache_open,
     .run = cache_keep,
     .deliver = cache_admit,
     .finish = cache_seal,
     .close = cache_close,
+    .spread = cache_spread,
 };
 
 typedef enum {

@@ -114,8 +114,8 @@ static void take_all(void *self, pst_frame *frame)
     emit_matches(probe, frame, (pst_selection){parents, count}, ids, &marks_passed, true);
 }
 
-static const pst_operator taking_one = {.run = take_one};
-static const pst_operator taking_all = {.run = search_all, .emit = take_all};
+static const pst_operator taking_one = {.run = take_one, .spread = pst_spread_anywhere};
+static const pst_operator taking_all = {.run = search_all, .emit = take_all, .spread = pst_spread_anywhere};
 
 void pst_add_probe(pst_binder *binder, pst_node *node, pst_probe *probe)
 {

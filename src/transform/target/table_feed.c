@@ -163,6 +163,6 @@ void pst_bind_table_feeds(pst_binder *binder)
         PST_EACH (load, binder->loads)
             add_targets(binder, feed, *load, *stream);
         if (feed->targets.count > 0)
-            pst_stream_add_step(binder->plan, *stream, (pst_step){.methods = &feeding, .self = feed});
+            pst_add_step(binder, feed->targets.items[0]->node, *stream, &feeding, feed);
     }
 }

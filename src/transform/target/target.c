@@ -142,7 +142,39 @@ void pst_target_close(pst_target *target)
     pst_reject_file_close(&target->rejects);
 }
 
-static const pst_operator writing = {.open = target_open, .run = target_format, .deliver = target_write};
+/* The reject file needs the values of a row. */
+static bool target_pack(void *self, pst_frame *frame, pst_buffer *buffer)
+{
+    const pst_writer *writer = &((const pst_target *)self)->writer;
+    const pst_write_batch *batch = *frame->kept;
+    return batch->rejections.count == 0 && writer->methods->pack(writer->self, batch, buffer);
+}
+
+static void target_unpack(void *self, pst_frame *frame, pst_packed *packed)
+{
+    const pst_target *target = self;
+    pst_edge edge = frame->batch.edges[target->input_edge];
+    pst_write_batch *batch = PST_NEW(frame->memory, pst_write_batch);
+    *batch = (pst_write_batch){.memory = frame->memory, .rows = edge.rows, .edge = edge};
+    target->writer.methods->unpack(target->writer.self, batch, packed);
+    *frame->kept = batch;
+}
+
+static pst_spread target_spread(void *self, pst_arena *arena)
+{
+    const pst_target *target = self;
+    if (!target->writer.methods->pack)
+        return (pst_spread){0};
+    pst_spread spread = {.kind = PST_STAGED, .edge = target->input_edge, .pack = target_pack, .unpack = target_unpack};
+    PST_EACH (port, target->node->ports) {
+        if (port->is_read)
+            pst_layout_include(&spread.columns, port->inner_column, port->type.kind, arena);
+    }
+    return spread;
+}
+
+static const pst_operator writing = {
+    .open = target_open, .run = target_format, .deliver = target_write, .spread = target_spread};
 /* The rows of a table come from the feed of its stream. */
 static const pst_operator opening = {.open = target_open};
 
