@@ -30,13 +30,14 @@ static const char help[] =
     "  --threads N             for each table (default: all cores)\n"
     "  --parallel N            tables at once (default: the cores, and at least 4)\n"
     "  --memory SIZE           such as 256MB or 2GB (default: half of what is available)\n"
+    "  --spark MASTER          run the masks on Apache Spark, such as spark://host:7077\n"
     "  --json                  print the result as JSON\n";
 
 static pst_status read_flag(pst_arguments *arguments, char ***next, const char **job_path, pst_error *error)
 {
     static const char *const flags[] = {"--param",   "--param-file", "--connection", "--root", "--service",
                                         "--threads", "--parallel",   "--memory",     "--json", "--help",
-                                        "-h",        "--batch-rows", "--now"};
+                                        "-h",        "--batch-rows", "--now",        "--spark"};
     const char *text = **next;
     const char *name = pst_arena_text_of_length(&arguments->arena, text, strcspn(text, "="));
     if (pst_is_one_of(name, flags, PST_COUNT_OF(flags)))
@@ -64,6 +65,10 @@ static pst_status read_arguments(int count, char **texts, pst_arguments *argumen
     const pst_text_list *words = &arguments->paths;
     if (words->count != 2 || (strcmp(words->items[0], "run") != 0 && strcmp(words->items[0], "preview") != 0))
         return pst_fail(error, PST_INVALID, "say run or preview and name one plan, or say discover");
+    if (arguments->spark_master && (*job_path || strcmp(words->items[0], "run") != 0))
+        return pst_fail(error, PST_INVALID, "--spark goes neither with preview nor with --emit");
+    if (arguments->spark_master)
+        PST_TRY(pst_cluster_check(error));
     return pst_arguments_read_service(arguments, error);
 }
 
@@ -113,7 +118,7 @@ static int follow_plan(pst_arguments *arguments, pst_repository *repository, con
 {
     double started = pst_seconds_now();
     bool is_run = strcmp(arguments->paths.items[0], "run") == 0 && !job_path;
-    pst_plan_run run = {0};
+    pst_plan_run run = {.cluster.master = arguments->spark_master};
     pst_sample_list samples = {0};
     pst_error error;
     if (is_run && isatty(STDERR_FILENO))

@@ -1,11 +1,11 @@
 #include "testdata/run.h"
 
 #include "base/file.h"
+#include "testdata/alm/results.h"
+#include "testdata/generation/generation.h"
 #include "testdata/masks/masks.h"
 #include "testdata/places.h"
 #include "testdata/target/in_place.h"
-#include "testdata/generation/generation.h"
-#include "testdata/alm/results.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -49,6 +49,11 @@ static pst_status get_ready(pst_plan_run *run, pst_error *error)
     PST_TRY(pst_generate_tables(plan, true, error));
     PST_TRY(pst_plan_choose(run, false, error));
     PST_TRY(pst_plan_compile(run, error));
+    if (run->cluster.master) {
+        run->cluster.job_name = run->job.workflow->folder->file;
+        PST_TRY(pst_write_plan_job(run, &run->cluster.job_text, error));
+        pst_cluster_attach(&run->cluster, &run->launch.options);
+    }
     return pst_launch_admit(&run->launch, error);
 }
 

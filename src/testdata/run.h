@@ -5,11 +5,13 @@
  */
 #pragma once
 
+#include "cluster/cluster.h"
 #include "testdata/scratch.h"
 #include "workflow/launch.h"
 
 typedef struct {
     pst_test_plan *plan; /* filled by the caller */
+    pst_cluster cluster; /* the caller sets its master, or leaves it zeroed */
     pst_criteria criteria;
     pst_publications publications;
     pst_test_job job;
@@ -38,3 +40,5 @@ PST_MUST_USE pst_status pst_plan_resolve(pst_plan_run *run, pst_job_purpose purp
 PST_MUST_USE pst_status pst_plan_choose(pst_plan_run *run, bool stages_files, pst_error *error);
 /* Builds the job, and checks it as penstock check does. */
 PST_MUST_USE pst_status pst_plan_compile(pst_plan_run *run, pst_error *error);
+/* The job that was built, as YAML. */
+PST_MUST_USE pst_status pst_write_plan_job(pst_plan_run *run, const char **text, pst_error *error);

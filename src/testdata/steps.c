@@ -1,5 +1,7 @@
 /* From a plan that was read to a job that is checked, and the two uses of that which write to no target. */
 #include "format/job/job.h"
+#include "testdata/alm/results.h"
+#include "testdata/generation/generation.h"
 #include "testdata/masks/masks.h"
 #include "testdata/places.h"
 #include "testdata/run.h"
@@ -7,8 +9,6 @@
 #include "testdata/target/in_place.h"
 #include "testdata/target/matching.h"
 #include "workflow/check.h"
-#include "testdata/generation/generation.h"
-#include "testdata/alm/results.h"
 
 pst_status pst_plan_resolve(pst_plan_run *run, pst_job_purpose purpose, pst_error *error)
 {
@@ -120,6 +120,12 @@ pst_status pst_emit_plan(pst_plan_run *run, const char **text, pst_error *error)
         if (*pst_level_text((*table)->level, "pre_sql") || *pst_level_text((*table)->level, "post_sql"))
             pst_test_plan_warn(plan, "the job does not have the plan's pre_sql and post_sql; run those around it");
     }
+    return pst_write_plan_job(run, text, error);
+}
+
+pst_status pst_write_plan_job(pst_plan_run *run, const char **text, pst_error *error)
+{
+    pst_test_plan *plan = run->plan;
     PST_LIST(const pst_folder *) folders = {0};
     PST_EACH (folder, plan->repository->folders) {
         if (*folder == run->job.builder.folder || (*folder)->file != plan->file->path)
