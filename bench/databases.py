@@ -1,4 +1,4 @@
-"""The jobs on PostgreSQL: a bulk load, an upsert and a masked copy against psql, and the memory that a long read takes."""
+"""The jobs on PostgreSQL: a bulk load, an upsert and a masked copy against psql, and the memory of a long read."""
 import itertools
 import os
 import statistics

@@ -128,7 +128,7 @@ pst_status pst_find_place(pst_test_plan *plan, const pst_level *level, const cha
     *place = NULL;
     if (!*value.text)
         return PST_OK;
-    pst_connection connection;
+    pst_connection connection = {0};
     PST_TRY(resolve(plan, value, &connection, error));
     connection.url = spelling_of(plan, connection.url);
     const char *role = pst_replace_all(key, "_connection", "", plan->arena);
@@ -255,9 +255,11 @@ pst_status pst_place_take_snapshot(const pst_test_plan *plan, pst_place *place, 
     if (!is_odbc)
         PST_TRY(pst_database_execute(place->database, begin, NULL, error));
     pst_text_rows rows;
-    const char *sql = pst_arena_format(plan->arena, "%s%sSELECT pg_export_snapshot()", is_odbc ? begin : "", is_odbc ? "; " : "");
+    const char *sql =
+        pst_arena_format(plan->arena, "%s%sSELECT pg_export_snapshot()", is_odbc ? begin : "", is_odbc ? "; " : "");
     PST_TRY(pst_database_texts(place->database, sql, 1, plan->arena, &rows, error));
-    pst_place_add_session_sql(plan, place, pst_arena_format(plan->arena, "%s\\; SET TRANSACTION SNAPSHOT '%s'", begin, rows.items[0][0]));
+    pst_place_add_session_sql(
+        plan, place, pst_arena_format(plan->arena, "%s\\; SET TRANSACTION SNAPSHOT '%s'", begin, rows.items[0][0]));
     return PST_OK;
 }
 

@@ -25,7 +25,6 @@ def proposed(work, url, *flags):
     return yaml.safe_load(done.stdout), done.stdout, SQLiteDatabase(work.root / "test_data.db")
 
 
-@only_on("sqlite", "postgresql", "odbc-mariadb")
 def test_names_values_keys_relations_and_copies(work, database):
     database.execute("""
         CREATE TABLE clients (id INTEGER, surname VARCHAR(30) UNIQUE, c1 VARCHAR(40), c2 VARCHAR(20), who VARCHAR(30),

@@ -36,8 +36,9 @@ def test_a_value_that_a_file_cannot_hold_changes_no_file(plans, plan, message):
 
 
 def test_a_subset_of_csv_files_by_logical_keys(plans):
-    plans.put("in/people.csv", '\ufeffid,Full Name,age,zip\r\n101,"Zebulon, ""Z""",9,007\r\n102,Xanthippe,40,\r\n'.encode())
-    plans.put("in/orders.csv", "id,person,day\n1,101,2024-02-29\n2,102,2024-03-01\n3,101,\n")
+    plans.put("in/people.csv",
+              '\ufeffid,Full Name,age,zip\r\n101,"Zebulon, ""Z""",9,007\r\n102,Xanthippe,40,\r\n'.encode())
+    plans.put("in/orders.csv", "id, person ,day\n1,101,2024-02-29\n2,102,2024-03-01\n3,101,\n")
     plan = """
         tables:
           people: {key: id, columns: {id: integer}}
@@ -55,6 +56,8 @@ def test_a_subset_of_csv_files_by_logical_keys(plans):
     plans.run(plan, source="csv:in", target=target)
     assert target.rows("SELECT typeof(person), day FROM orders") == [("integer", "2024-02-29"), ("integer", None)]
     assert "is a source" in plans.refusal(plan, source="csv:in", target="csv:in")
+    plans.put("in/orders.csv", "id,person,day\n1,101,01/02/2024\n")
+    assert "day is not an ISO date" in plans.refusal(plan, source="csv:in", target=target)
 
 
 def test_fixed_width_and_listed_files(plans):
@@ -84,7 +87,8 @@ def test_fixed_width_and_listed_files(plans):
 ])
 def test_a_row_that_would_shift_its_columns_ends_the_plan(plans, content, code, message):
     path = plans.put("in/t.csv", content)
-    done = plans.run("mask: {t.id: key}\ntables: {t: {columns: {id: integer}}}", source="csv:in", target="csv:out", code=code)
+    done = plans.run("mask: {t.id: key}\ntables: {t: {columns: {id: integer}}}", source="csv:in", target="csv:out",
+                     code=code)
     assert message in done.stderr and b"Zebulon" not in done.stderr.encode() + plans.leftovers(path)
 
 
@@ -174,7 +178,8 @@ SCHEMA = """\
           <xs:extension base="xs:decimal"><xs:attribute name="unit"/></xs:extension>
         </xs:simpleContent></xs:complexType></xs:element>
       </xs:sequence></xs:extension></xs:complexContent></xs:complexType>
-      <xs:simpleType name="Name"><xs:restriction base="xs:string"><xs:maxLength value="9"/></xs:restriction></xs:simpleType>
+      <xs:simpleType name="Name">
+        <xs:restriction base="xs:string"><xs:maxLength value="9"/></xs:restriction></xs:simpleType>
     </xs:schema>"""
 FIRST = '<customer id="7" nick=""><name>{}</name><note/><order unit="kg">1.50</order><order>02</order></customer>'
 SECOND = '<customer id="8"><name>{}</name><seen>2024-03-15T10:20:30Z</seen><order>3</order></customer>'

@@ -86,13 +86,15 @@ def test_mapplets_and_dictionaries_use_their_connections(plans, shop):
     export = TableExport()
     define_mapplet(export, "mplt_town", "town string(20), who string(20)", body)
     export.write(plans.folder / "rules.xml")
-    plans.database("sqlite", "CREATE TABLE towns (real, fake); INSERT INTO towns VALUES ('Oslo', 'Ys'), ('Lima', 'Oz');"
-                             "CREATE TABLE words (word); INSERT INTO words VALUES ('one')").path.rename(plans.folder / "side.db")
-    plans.database("sqlite", "CREATE TABLE words (word); INSERT INTO words VALUES ('two')").path.rename(plans.folder / "own.db")
+    for name, word in [("side.db", "one"), ("own.db", "two")]:
+        plans.database("sqlite", f"""
+            CREATE TABLE towns (real, fake); INSERT INTO towns VALUES ('Oslo', 'Ys'), ('Lima', 'Oz');
+            CREATE TABLE words (word); INSERT INTO words VALUES ('{word}')""").path.rename(plans.folder / name)
     plan = """
         mask:
           people.city:
-            {rule: mapplet, export: rules.xml, inputs: {town: city, who: name}, outputs: {masked1: city, initial1: name}}
+            {rule: mapplet, export: rules.xml, inputs: {town: city, who: name},
+             outputs: {masked1: city, initial1: name}}
           people.email: {rule: email, domain_rule: {rule: substitution, table: words}}
           orders.city: {rule: substitution, table: words}
         email_dictionary_connection: sqlite:side.db
@@ -228,7 +230,8 @@ def test_the_narrowest_setting_wins_and_says_where_it_is_from(plans):
 def test_the_example(plans):
     for name in ["plan.yaml", "shop.sql"]:
         plans.put(f"example/{name}", (PROJECT / "examples/test-data" / name).read_bytes())
-    plans.database("sqlite", (plans.folder / "example/shop.sql").read_text()).path.rename(plans.folder / "example/shop.db")
+    source = plans.database("sqlite", (plans.folder / "example/shop.sql").read_text())
+    source.path.rename(plans.folder / "example/shop.db")
     done = penstock("plan", "run", "example/plan.yaml", cwd=plans.folder, env=environment())
     assert done.returncode == 0, done.stderr
     copy = (plans.folder / "example/dev.db").read_bytes()

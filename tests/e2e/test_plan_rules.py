@@ -5,7 +5,7 @@ import pytest
 
 from harness import penstock
 from masking import SECRET
-from servers import SQLiteDatabase, only_on
+from servers import SQLiteDatabase
 
 TABLE = """
 CREATE TABLE t (id INTEGER PRIMARY KEY, name VARCHAR(20) NOT NULL, login VARCHAR(20) UNIQUE, initial VARCHAR(1),
@@ -59,7 +59,6 @@ def test_a_rule_that_cannot_work_is_refused(work, monkeypatch, entry, words):
     assert not (work.root / "plans/dev.db").exists()
 
 
-@only_on("sqlite", "postgresql", "odbc-mariadb")
 def test_untidy_values_load_and_agree_with_their_copies(work, monkeypatch, database):
     rows = [(-32768, "a@b", "+1 (555) 010-9999", "Zoë", 99.99), (0, "no at sign", "n/a", "", -99.99),
             (32767, "ÅSA@EXAMPLE.SE", "7", "李", 0), (7, "x" * 8 + "@example.com", "", "O''Neil", 0.01)]

@@ -152,7 +152,8 @@ def test_criteria_and_severities(plans, plan, people, orders):
 
 def test_partitioned_and_inherited_tables(plans):
     source = plans.database("postgresql", SHOP + SHOP_ROWS + """
-        CREATE TABLE log (person integer REFERENCES people, day date, PRIMARY KEY (person, day)) PARTITION BY RANGE (day);
+        CREATE TABLE log (person integer REFERENCES people, day date, PRIMARY KEY (person, day))
+            PARTITION BY RANGE (day);
         CREATE TABLE log_old PARTITION OF log FOR VALUES FROM ('2000-01-01') TO ('2020-01-01');
         CREATE TABLE log_new PARTITION OF log DEFAULT;
         CREATE INDEX ON log_new (day);
@@ -177,7 +178,8 @@ def test_tables_are_read_from_one_snapshot(plans):
         CREATE EXTENSION dblink;
         CREATE FUNCTION meddle() RETURNS boolean LANGUAGE sql AS $$ SELECT dblink_exec(
             'host=' || current_setting('unix_socket_directories') || ' port=' || current_setting('port') ||
-            ' user=tester dbname=' || current_database(), 'DELETE FROM orders; UPDATE people SET name = ''new''') > '' $$;""")
+            ' user=tester dbname=' || current_database(),
+            'DELETE FROM orders; UPDATE people SET name = ''new''') > '' $$;""")
     target = plans.database("sqlite")
     plans.run("subset: [{table: people, where: (SELECT meddle())}]", source=source, target=target)
     assert source.rows("SELECT count(*) FROM orders") == [("0",)]

@@ -26,10 +26,12 @@ TYPES = r"""
         parent integer REFERENCES "All Types" ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED, m mood DEFAULT 'sad');
     INSERT INTO "All Types" VALUES
         (7, 123456789012345678901234567890123456789012.50, 0.0000000001, 0.1::float8 + 0.2, 1.1, '\x00ff5c0a',
-         '2024-03-31 02:30:00.123456+05:30', '0044-03-15 12:00 BC', 'infinity', '1 year -2 days 03:04', '{"a,b",NULL,""}',
+         '2024-03-31 02:30:00.123456+05:30', '0044-03-15 12:00 BC', 'infinity', '1 year -2 days 03:04',
+         '{"a,b",NULL,""}',
          'it''s ok', '(1,sad)', 1999, 'a:1 fat:2', '{"a":  1, "a": 2}', '[1.10]', gen_random_uuid(), true,
          E'tab\t\\N\n"é😀', 'a', -9223372036854775808),
-        (8, 'NaN', 0, 'NaN', '-Infinity', '', NULL, NULL, NULL, NULL, '{}', NULL, NULL, NULL, '', 'null', NULL, NULL, false,
+        (8, 'NaN', 0, 'NaN', '-Infinity', '', NULL, NULL, NULL, NULL, '{}', NULL, NULL, NULL, '', 'null',
+         NULL, NULL, false,
          '', NULL, NULL);
     INSERT INTO "Other Side".child (parent) VALUES (7), (8);
 """
@@ -48,7 +50,8 @@ def test_postgresql_to_postgresql_keeps_every_type_and_definition(plans):
     assert target.definitions() == source.definitions()
     plans.run("truncate: true", source=source, target=target)
     assert target.contents() == source.contents()
-    assert target.rows("""SELECT nextval('"All Types_id_seq"'), nextval('"Other Side".child_id_seq')""") == [("9", "11")]
+    assert target.rows("""SELECT nextval('"All Types_id_seq"'), nextval('"Other Side".child_id_seq')""") == [
+        ("9", "11")]
 
 
 def test_postgresql_to_sqlite_loses_no_digit(plans):
@@ -77,7 +80,8 @@ def test_sqlite_to_sqlite_keeps_each_value_with_its_own_type(plans):
 def test_sqlite_to_a_server_and_on(plans, database):
     source = plans.database("sqlite", SHOP + SHOP_ROWS + """
         CREATE TABLE misc (x REAL, b BLOB, day DATE, at DATETIME DEFAULT CURRENT_TIMESTAMP, t TEXT DEFAULT 'a''b');
-        INSERT INTO misc VALUES (0.1 + 0.2, x'00ff', '2024-02-29', '2024-02-29 10:20:30', ''), (NULL, NULL, NULL, NULL, 'é😀')""")
+        INSERT INTO misc VALUES (0.1 + 0.2, x'00ff', '2024-02-29', '2024-02-29 10:20:30', ''),
+            (NULL, NULL, NULL, NULL, 'é😀')""")
     plans.run(source=source, target=database)
     plans.run("truncate: true", source=source, target=database)
     with pytest.raises(AssertionError, match="foreign key"):
@@ -123,9 +127,11 @@ def test_update_strategies(plans, vendor, work_tables):
 def test_a_failure_leaves_the_target_as_it_was(plans, vendor):
     source = plans.database(vendor, SHOP + SHOP_ROWS + "CREATE TABLE extra (n integer); INSERT INTO extra VALUES (1)")
     target = plans.database(vendor, SHOP.replace("total decimal(8,2)", "total decimal(8,2) CHECK (total < 30)") +
-                            "INSERT INTO people VALUES (9, 'own', NULL, NULL); INSERT INTO orders VALUES (9, 9, NULL, 1)")
+                            "INSERT INTO people VALUES (9, 'own', NULL, NULL);"
+                            "INSERT INTO orders VALUES (9, 9, NULL, 1)")
     before = target.contents()
-    done = plans.run("truncate: true\ndisable_constraints: true\ncommit_interval: 1", source=source, target=target, code=1)
+    done = plans.run("truncate: true\ndisable_constraints: true\ncommit_interval: 1", source=source, target=target,
+                     code=1)
     assert "no target has been changed" in done.stderr and "30.25" not in done.stderr
     assert target.contents() == before
     if vendor == "postgresql":
@@ -135,7 +141,8 @@ def test_a_failure_leaves_the_target_as_it_was(plans, vendor):
 def test_orphans_in_the_source_fail_and_leave_no_file(plans):
     source = plans.database("sqlite", SHOP + SHOP_ROWS + "INSERT INTO orders VALUES (4, 999, NULL, NULL)")
     target = plans.database("sqlite")
-    assert "1 row would break the foreign key of orders (person)" in plans.run(source=source, target=target, code=1).stderr
+    done = plans.run(source=source, target=target, code=1)
+    assert "1 row would break the foreign key of orders (person)" in done.stderr
     assert not list(plans.folder.glob(f"*{target.path.name}*"))
     plans.run("relations: [{child: orders.person, severity: off}]", source=source, target=target)
     assert counts(target) == {"people": 3, "orders": 4}
@@ -144,7 +151,8 @@ def test_orphans_in_the_source_fail_and_leave_no_file(plans):
 def test_schemas_scripts_and_hints(plans):
     source = plans.database("postgresql", "CREATE SCHEMA design; CREATE SCHEMA live; SET search_path = design;" + SHOP +
                             "CREATE TYPE mood AS ENUM ('ok'); ALTER TABLE people ADD m mood, ADD n serial;"
-                            "SET search_path = live;" + SHOP + SHOP_ROWS + "ALTER TABLE people ADD m text, ADD n serial;"
+                            "SET search_path = live;" + SHOP + SHOP_ROWS +
+                            "ALTER TABLE people ADD m text, ADD n serial;"
                             "CREATE TABLE public.diary (entry text)")
     plans.run("""
         imported_owner: design

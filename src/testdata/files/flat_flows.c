@@ -118,6 +118,25 @@ static pst_type type_to_read(const pst_test_flow *flow, const pst_test_column *c
     return type;
 }
 
+/* A database would guess at 01/02/2024. */
+static void guard_iso_dates(const pst_test_flow *flow)
+{
+    pst_transformation *step = NULL;
+    PST_EACH (strand, flow->strands) {
+        const char *name = (*strand)->name;
+        if ((*strand)->column->shape->type.kind != PST_DATE || (*strand)->type.kind != PST_STRING)
+            continue;
+        step = step ? step : pst_flow_add_step(flow, "Expression", "DATES");
+        pst_flow_take(flow, step, *strand, PST_PORT_INPUT);
+        pst_flow_compute(
+            flow, step, *strand, (*strand)->type,
+            pst_arena_format(flow->builder->arena,
+                             "IIF(ISNULL(%s) OR REG_MATCH(%s, '[0-9]{4,}-[0-9]{2}-[0-9]{2}.*|-?infinity'), "
+                             "%s, ABORT('a value of %s is not an ISO date; set datetime_format'))",
+                             name, name, name, name));
+    }
+}
+
 pst_status pst_flow_read_flat_file(pst_test_flow *flow, pst_error *error)
 {
     const pst_builder *builder = flow->builder;
@@ -141,6 +160,8 @@ pst_status pst_flow_read_flat_file(pst_test_flow *flow, pst_error *error)
     pst_build_set(builder, &source->settings, "LINESEQUENTIAL", "YES");
     pst_build_set(builder, &source->settings, "STRIPTRAILINGBLANKS", "YES");
     pst_flow_start(flow, source);
+    if (!flow->to->folder && pst_has_iso_dates(table, table->from))
+        guard_iso_dates(flow);
     return PST_OK;
 }
 

@@ -96,6 +96,8 @@ static pst_status read_header(pst_test_plan *plan, const pst_level *level, const
     pst_text_list names =
         split_header(text, character_of(pst_level_text(level, "delimiter"), plan->arena), quote, row_end, plan->arena);
     PST_EACH (name, names) {
+        pst_string trimmed = pst_string_trim(pst_string_of(*name), " ");
+        *name = pst_arena_text_of_length(plan->arena, trimmed.bytes, trimmed.length);
         const char *fault = header_fault(&names, shape, *name);
         if (fault)
             return pst_fail(error, PST_INVALID, "the header of %s %s", path, fault);

@@ -5,6 +5,8 @@
 #include "testdata/masks/masks.h"
 #include "testdata/tables.h"
 
+#include <assert.h>
+
 typedef PST_LIST(const pst_mapping *) mapplet_list;
 
 static mapplet_list mapplets_in(const pst_test_plan *plan, const char *path)
@@ -118,6 +120,7 @@ pst_status pst_assign_mapplet(pst_test_plan *plan, const pst_yaml *node, pst_tes
     static const char *const keys[] = {"rule", "export", "name", "inputs", "outputs", NULL};
     pst_mapplet_use use = {0};
     PST_TRY(find_mapplet(plan, node, &use.mapplet, error));
+    assert(use.mapplet);
     PST_TRY(pst_yaml_check_keys(node, keys, plan->arena, error));
     PST_TRY(require_passive(node, use.mapplet, error));
     pst_text_list inputs = ports_of(use.mapplet, PST_PORT_INPUT, plan->arena);

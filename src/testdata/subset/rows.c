@@ -119,11 +119,9 @@ static const char *member_of(const pst_row_set *set, const pst_vector *columns, 
             text = pst_arena_format(arena, "\1%s %s %s", set->columns.items[i], is_null ? "IS" : "=", text);
         *PST_APPEND(arena, parts) = text;
     }
-    if (set->identity != PST_BY_VALUES)
+    if (!is_condition)
         return pst_join_texts(&parts, "", arena);
-    return is_condition ? pst_arena_format(arena, "(%s)",
-                                           pst_join_texts(&parts, is_quoted_by_database(set) ? ", " : " AND ", arena))
-                        : parts.items[0];
+    return pst_arena_format(arena, "(%s)", pst_join_texts(&parts, is_quoted_by_database(set) ? ", " : " AND ", arena));
 }
 
 pst_status pst_row_set_read(pst_row_set *set, const char *sql, pst_row_choice choice, pst_error *error)

@@ -45,7 +45,7 @@ void pst_describe_new_table(pst_test_plan *plan, pst_test_table *table, const ch
     }
     made->name = name;
     table->target = made;
-    if (*made->partition_key)
+    if (table->catalog && *made->partition_key)
         describe_partitions(plan, table, table->shape, made);
 }
 

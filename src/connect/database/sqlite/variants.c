@@ -79,10 +79,12 @@ int pst_sqlite_bind_variant(sqlite3_stmt *handle, int marker, pst_string packed)
     char letter = packed.bytes[0];
     pst_string rest = {packed.bytes + 1, packed.length - 1};
     if ((letter == 'i' || letter == 'r') && rest.length == sizeof(int64_t)) {
-        pst_value value;
-        memcpy(&value.integer, rest.bytes, rest.length);
-        return letter == 'i' ? sqlite3_bind_int64(handle, marker, value.integer)
-                             : sqlite3_bind_double(handle, marker, value.number);
+        int64_t integer;
+        double number;
+        memcpy(&integer, rest.bytes, sizeof integer);
+        memcpy(&number, rest.bytes, sizeof number);
+        return letter == 'i' ? sqlite3_bind_int64(handle, marker, integer)
+                             : sqlite3_bind_double(handle, marker, number);
     }
     if (letter == 'n')
         return bind_digits(handle, marker, rest);

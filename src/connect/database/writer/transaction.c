@@ -237,7 +237,7 @@ pst_status pst_load_end_row(pst_load *load, pst_error *error)
     if (load->is_commit_due && !puts_off_commits(load))
         return pst_load_end_transaction(load, PST_MARK_COMMIT, error);
     size_t count = open_unit(load)->count;
-    if (count >= load->unit_rows)
+    if (count >= load->unit_rows || open_unit(load)->bytes > PST_UNIT_BYTES)
         return pst_load_flush(load, error);
     bool is_due = count > 0 && count % ROWS_SENT_AHEAD == 0 && sends_ahead(load);
     return is_due ? persist(load, start_open_unit, error) : PST_OK;

@@ -1,11 +1,12 @@
 #include "connect/database/writer/unit.h"
 
 #include "base/memory.h"
+#include "connect/database/writer/load.h"
 
 #include <math.h>
 
 enum {
-    UNIT_BYTES = 32 << 20, /* if every value were as long as its column allows */
+    UNLIMITED_WIDTH = 64, /* what a column without a limit counts for */
     MOST_ROWS = 16384,
     FEWEST_ROWS = 64,
 };
@@ -15,7 +16,10 @@ static size_t widest_row(const pst_table *table)
     size_t width = 0;
     PST_EACH (column, table->linked) {
         pst_type type = table->spec->columns[*column].type;
-        width += pst_kind_width(type.kind) + (pst_kind_has_bytes(type.kind) ? (size_t)type.precision : 0);
+        size_t length = type.precision >= PST_UNLIMITED && pst_database_has_bulk_paths(table->load->database)
+                            ? UNLIMITED_WIDTH
+                            : (size_t)type.precision;
+        width += pst_kind_width(type.kind) + (pst_kind_has_bytes(type.kind) ? length : 0);
     }
     return width;
 }
@@ -24,7 +28,7 @@ size_t pst_unit_rows_for(const pst_tables *tables)
 {
     size_t rows = MOST_ROWS;
     PST_EACH (table, *tables) {
-        while (rows > FEWEST_ROWS && rows * widest_row(*table) > UNIT_BYTES)
+        while (rows > FEWEST_ROWS && rows * widest_row(*table) > PST_UNIT_BYTES)
             rows /= 2;
     }
     return rows;

@@ -42,7 +42,12 @@ typedef struct {
     size_t bytes;        /* roughly what its rows take */
 } pst_unit;
 
-/* How many rows of these tables make a unit. */
+enum {
+    PST_UNIT_BYTES = 32 << 20
+};
+
+/* How many rows of these tables make a unit, if every value were as long as its column allows. Long values of columns
+ * without a limit may end it sooner. */
 size_t pst_unit_rows_for(const pst_tables *tables);
 pst_unit *pst_unit_new(const pst_tables *tables, size_t capacity);
 pst_unit_row *pst_unit_add(pst_unit *unit, pst_table *table, const pst_offered_row *offered);
