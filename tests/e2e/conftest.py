@@ -5,7 +5,7 @@ pytest.register_assert_rewrite("harness", "hubs", "plans", "sales", "workflows")
 from harness import ON_STAND_IN, SHAPES, Workspace  # noqa: E402
 from hubs import hub  # noqa: E402, F401
 from mail_server import mails  # noqa: E402, F401
-from plans import plans, samples  # noqa: E402, F401
+from plans import plans, samples, spare_databases  # noqa: E402, F401
 from sales import Sales  # noqa: E402
 from servers import database, mariadb_server, postgresql_server  # noqa: E402, F401
 from workflows import Site  # noqa: E402

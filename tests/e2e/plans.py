@@ -23,6 +23,13 @@ SHOP_ROWS = """
         (102, 'Zebulon', 'zebulon@real.example', 'Lima'), (103, 'Xanthippe', NULL, 'Oslo');
     INSERT INTO orders VALUES (1, 101, 'Oslo', 10.25), (2, 101, 'Bern', 20.75), (3, 102, 'Lima', 30.25);
 """
+EMPTYING = """
+    SELECT format('DROP SCHEMA %I CASCADE', nspname) FROM pg_namespace
+    WHERE nspname !~ '^(pg_|information_schema)' \\gexec
+    CREATE SCHEMA public AUTHORIZATION pg_database_owner;
+    COMMENT ON SCHEMA public IS 'standard public schema';
+    GRANT USAGE ON SCHEMA public TO PUBLIC;
+"""
 numbers = itertools.count(1)
 
 
@@ -44,9 +51,11 @@ class OwnPostgreSQLDatabase(PostgreSQLDatabase):
 
 
 class Plans:
-    def __init__(self, folder, request):
+    def __init__(self, folder, request, spare):
         self.folder = folder
         self.request = request
+        self.spare = spare
+        self.taken = []
 
     def put(self, name, content):
         path = self.folder / name
@@ -59,8 +68,12 @@ class Plans:
         if vendor == "sqlite":
             made = SQLiteDatabase(self.folder / f"db{next(numbers)}.db")
             made.path.unlink()
+        elif self.spare:
+            made = self.spare.pop()
+            made.execute(EMPTYING)
         else:
             made = OwnPostgreSQLDatabase(self.request.getfixturevalue("postgresql_server"))
+        self.taken += [made] if vendor != "sqlite" else []
         if sql:
             made.execute(sql)
         return made
@@ -103,9 +116,17 @@ def plain(name):
     return name.split(".")[-1].strip('"').lower().replace("_", "")
 
 
+@pytest.fixture(scope="session")
+def spare_databases():
+    """Making and removing a PostgreSQL database costs more than most tests."""
+    return []
+
+
 @pytest.fixture
-def plans(tmp_path, request):
-    return Plans(tmp_path, request)
+def plans(tmp_path, request, spare_databases):
+    made = Plans(tmp_path, request, spare_databases)
+    yield made
+    spare_databases.extend(made.taken)
 
 
 @pytest.fixture(scope="session")

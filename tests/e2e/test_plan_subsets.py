@@ -85,21 +85,6 @@ def test_a_cycle_loads_into_tables_that_are_there_with_their_triggers_off(plans,
     assert target.rows(query) == source.rows(query)
 
 
-@needs_shared
-@VENDORS
-def test_an_emitted_job_finds_the_same_rows_and_holds_no_secret(plans, samples, vendor):
-    source, target, direct = samples("chinook", vendor), plans.database(vendor), plans.database(vendor)
-    plan = f"subset: [{FILTERS['chinook']}, {{table: Genre, percent: 10}}]\nmask: {{Customer.Email: email}}"
-    plans.run(plan, "--emit", "job.yaml", source=source, target=target, key=None)
-    job = (plans.folder / "job.yaml").read_text()
-    assert "postgresql:" not in job and "sqlite:" not in job
-    done = penstock("run", "job.yaml", "--connection", f"source={source.url}", "--connection", f"target={target.url}",
-                    cwd=plans.folder, env=environment())
-    assert done.returncode == 0, done.stderr
-    plans.run(plan, source=source, target=direct)
-    assert target.contents() == direct.contents() and constraints(target) == constraints(source)
-
-
 AWKWARD = """
     CREATE TABLE region (country varchar(2), code varchar(8), name varchar(9), PRIMARY KEY (country, code)) {bare};
     CREATE TABLE site (id integer PRIMARY KEY, tag varchar(9) UNIQUE, country varchar(2), code varchar(8), boss integer,
@@ -112,6 +97,23 @@ AWKWARD = """
     INSERT INTO visit VALUES ('mid', 'x'), ('mid', 'x'), ('low', NULL), ('top', 'y'), (NULL, 'z');
     INSERT INTO remark VALUES (3, 'kept'), (4, 'left');
 """
+
+
+@VENDORS
+def test_an_emitted_job_finds_the_same_rows_and_holds_no_secret(plans, vendor):
+    source = plans.database(vendor, AWKWARD.format(bare="") + SHOP + SHOP_ROWS)
+    target, direct = plans.database(vendor), plans.database(vendor)
+    plan = """
+        subset: [{table: site, where: id = 2}, {table: orders, percent: 50, integrity: transactional}]
+        mask: {people.email: email}"""
+    plans.run(plan, "--emit", "job.yaml", source=source, target=target, key=None)
+    job = (plans.folder / "job.yaml").read_text()
+    assert "postgresql:" not in job and "sqlite:" not in job
+    done = penstock("run", "job.yaml", "--connection", f"source={source.url}", "--connection", f"target={target.url}",
+                    cwd=plans.folder, env=environment())
+    assert done.returncode == 0, done.stderr
+    plans.run(plan, source=source, target=direct)
+    assert target.contents() == direct.contents() and constraints(target) == constraints(source)
 
 
 @only_on("sqlite", "postgresql", "odbc-postgresql", "odbc-mariadb")

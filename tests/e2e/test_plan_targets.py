@@ -121,6 +121,8 @@ def test_update_strategies(plans, vendor, work_tables):
     assert target.rows("SELECT name FROM people ORDER BY id") == [("own",), ("Quintessa",)]
     plans.run(plan + "update_as: update else insert", source=source, target=target)
     assert counts(target) == {"people": 4, "orders": 3}
+    done = plans.run(source=source, target=target, code=1)
+    assert "people has rows already, which truncate: true would replace" in done.stderr
 
 
 @VENDORS

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "testdata/places.h"
+#include "testdata/target/matching.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -197,18 +198,41 @@ pst_status pst_publication_open(pst_publication *self, pst_error *error)
     return PST_OK;
 }
 
+/* The usual reason why rows are refused is that an earlier run has put them there. It rolls back. */
+static pst_status blame_old_rows(const pst_publication *self, pst_error *error)
+{
+    pst_database *database = self->place->database;
+    pst_error ignored;
+    if (!self->has_work_tables || !self->place->is_target || pst_database_last_fault(database) != PST_FAULT_ROW ||
+        pst_database_rollback(database, &ignored) != PST_OK)
+        return PST_FAILED;
+    PST_EACH (item, self->tables) {
+        const pst_test_table *table = *item;
+        if (table->is_new || pst_table_is_emptied(table) || pst_table_is_updated(table))
+            continue;
+        uint64_t count = 0;
+        const char *sql = pst_arena_format(self->plan->arena, "SELECT COUNT(*) FROM %s",
+                                           pst_ddl_table_name(&self->closing, table->target));
+        if (pst_database_count(database, sql, &count, &ignored) == PST_OK && count > 0)
+            return pst_in_context(PST_FAILED, error, "%s has rows already, which truncate: true would replace",
+                                  table->target->name);
+    }
+    return PST_FAILED;
+}
+
 pst_status pst_publication_close(pst_publication *self, pst_error *error)
 {
     if (!self->place->database)
         PST_TRY(pst_publication_connect(self, error));
-    PST_TRY(execute_together(self->place->database, &self->closing.statements, error));
+    if (execute_together(self->place->database, &self->closing.statements, error) != PST_OK)
+        return blame_old_rows(self, error);
     PST_EACH (check, self->checks) {
         uint64_t orphans = 0;
         PST_TRY(pst_database_count(self->place->database, check->value, &orphans, error));
         if (orphans > 0)
             return pst_fail(error, PST_FAILED,
                             "%" PRIu64 " %s would break the foreign key of %s; if the source has such rows too, give "
-                                       "that relation severity: off",
+                            "that relation severity: off",
                             orphans, orphans == 1 ? "row" : "rows", check->name);
     }
     return PST_OK;
