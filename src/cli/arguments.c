@@ -365,6 +365,14 @@ void pst_arguments_load(pst_arguments *arguments, pst_repository *repository, ps
         pst_print_warning("%s", *warning);
 }
 
+bool pst_arguments_load_some(pst_arguments *arguments, pst_repository *repository, pst_text_list *problems)
+{
+    pst_arguments_load(arguments, repository, problems);
+    PST_EACH (problem, *problems)
+        pst_print_error("%s", *problem);
+    return repository->folders.count > 0;
+}
+
 pst_status pst_read_plain_arguments(int count, char **texts, const pst_plain_flag *flags, pst_arguments *arguments,
                                     pst_error *error)
 {

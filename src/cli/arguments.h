@@ -47,5 +47,7 @@ PST_MUST_USE pst_status pst_read_plain_arguments(int count, char **texts, const 
 
 /* Loads all that it can, and adds a message for each path or file that it cannot. */
 void pst_arguments_load(pst_arguments *arguments, pst_repository *repository, pst_text_list *problems);
+/* The same, and prints those messages. False when nothing could be loaded. */
+bool pst_arguments_load_some(pst_arguments *arguments, pst_repository *repository, pst_text_list *problems);
 /* Prints the error with a pointer to the command's help, and returns the exit status. */
 int pst_refuse_usage(const char *command, const pst_error *error);

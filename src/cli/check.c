@@ -127,10 +127,7 @@ static int check_paths(pst_arguments *arguments, pst_repository *repository)
 {
     pst_text_list problems = {0};
     arguments->loads_one_workflow = arguments->request.workflow != NULL;
-    pst_arguments_load(arguments, repository, &problems);
-    PST_EACH (problem, problems)
-        pst_print_error("%s", *problem);
-    if (repository->folders.count == 0)
+    if (!pst_arguments_load_some(arguments, repository, &problems))
         return PST_EXIT_REFUSAL;
     pst_repository_index(repository);
     pst_entries entries = {0};

@@ -160,10 +160,7 @@ static int rehearse_all(pst_rehearsal *rehearsal, const pst_entries *entries, bo
 static int rehearse_paths(pst_arguments *arguments, pst_rehearsal *rehearsal, pst_repository *repository)
 {
     pst_text_list problems = {0};
-    pst_arguments_load(arguments, repository, &problems);
-    PST_EACH (problem, problems)
-        pst_print_error("%s", *problem);
-    if (repository->folders.count == 0)
+    if (!pst_arguments_load_some(arguments, repository, &problems))
         return PST_EXIT_REFUSAL;
     pst_entries entries = {0};
     pst_error error;

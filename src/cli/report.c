@@ -43,10 +43,7 @@ static int report_paths(pst_arguments *arguments, pst_repository *repository)
         return pst_refuse_usage("report", &error);
     }
     pst_text_list problems = {0};
-    pst_arguments_load(arguments, repository, &problems);
-    PST_EACH (problem, problems)
-        pst_print_error("%s", *problem);
-    if (repository->folders.count == 0)
+    if (!pst_arguments_load_some(arguments, repository, &problems))
         return PST_EXIT_REFUSAL;
     pst_repository_index(repository);
     pst_entries entries = {0};

@@ -3,6 +3,7 @@
 #include "base/spelling.h"
 #include "format/job/job.h"
 #include "hub/plan_reading.h"
+#include "model/builder.h"
 #include "value/decimal.h"
 
 #include <ctype.h>
@@ -49,27 +50,19 @@ const pst_field *pst_find_field(const pst_fields *fields, const char *name)
 
 pst_fields pst_stored_fields(const pst_topic_table *table, pst_arena *arena)
 {
-    const int id_digits = 19;
-    pst_fields fields = {0};
+    const int digits = 19;
+    const pst_builder builder = {.arena = arena};
+    pst_definition stored = {0};
     PST_EACH (field, table->fields)
-        *PST_APPEND(arena, fields) = *field;
-    pst_field added = {.name = PST_BATCH_ID_COLUMN,
-                       .description = "",
-                       .datatype = "bigint",
-                       .precision = id_digits,
-                       .is_not_null = true,
-                       .referenced_table = "",
-                       .referenced_field = "",
-                       .picture = "",
-                       .group = "",
-                       .redefines = "",
-                       .usage = "",
-                       .usage_flags = ""};
-    *PST_APPEND(arena, fields) = added;
-    added.name = PST_BATCH_DATE_COLUMN;
-    added.datatype = "datetime";
-    *PST_APPEND(arena, fields) = added;
-    return fields;
+        *PST_APPEND(arena, stored.fields) = *field;
+    pst_field *id =
+        pst_build_field(&builder, &stored, PST_BATCH_ID_COLUMN, (pst_type){.kind = PST_BIGINT, .precision = digits});
+    id->is_not_null = true;
+    pst_field *date =
+        pst_build_field(&builder, &stored, PST_BATCH_DATE_COLUMN, (pst_type){.kind = PST_DATE, .precision = digits});
+    date->is_not_null = true;
+    date->datatype = "datetime";
+    return stored.fields;
 }
 
 static pst_status check_column(const pst_yaml *entry, const pst_field *field, pst_error *error)
