@@ -2,14 +2,43 @@
 #include "hub/dx/calls.h"
 #include "hub/internal.h"
 
+/* A workflow's own SQL may read any row of a topic, so views of the same names stand in for its tables. Where a
+ * connection cannot have views of its own, only the workflow's filter keeps those batches out. */
+static pst_status hide_unfinished_batches(pst_hub *hub, const pst_party *party, pst_hub_job *job, pst_error *error)
+{
+    pst_vendor vendor = hub->book.dialect->vendor;
+    bool is_sqlite = vendor == PST_VENDOR_SQLITE;
+    pst_text_list views = {0};
+    PST_EACH (topic, party->topics) {
+        const char *ids = pst_arena_format(hub->arena, "$$%s__PublicationInstanceIDs", (*topic)->name);
+        if (!is_sqlite && vendor != PST_VENDOR_POSTGRESQL && !pst_hub_declared(job, ids))
+            return pst_fail(error, PST_INVALID,
+                            "on %s the workflow must filter by %s, or it could read unfinished batches",
+                            hub->book.dialect->name, ids);
+        PST_EACH (table, (*topic)->tables) {
+            const char *name = pst_book_name(&hub->book, table->name);
+            *PST_APPEND(hub->arena, views) = pst_arena_format(
+                hub->arena,
+                "CREATE TEMPORARY VIEW %s%s AS SELECT * FROM %s%s WHERE " PST_BATCH_ID_COLUMN " NOT IN "
+                "(SELECT id FROM penstock_hub_batches WHERE batch_state IN (" PST_BATCH_OPEN ", " PST_BATCH_DOOMED "))",
+                is_sqlite ? "IF NOT EXISTS " : "", name, is_sqlite ? "main." : "", name);
+        }
+    }
+    if (is_sqlite || vendor == PST_VENDOR_POSTGRESQL)
+        job->staging_sql = pst_join_texts(&views, ";\n", hub->arena);
+    return PST_OK;
+}
+
 static pst_status run_workflow(pst_hub *hub, pst_hub_run *run, const pst_hub_workflow *workflow, pst_dx_calls *calls,
                                pst_hub_counts *counts, pst_error *error)
 {
     pst_hub_job job = {.parameters = pst_hub_parameters(hub, run->party, run->request, run->root.id)};
     pst_add_batch_parameters(hub->book.dialect, &run->party->topics, &run->batches, &job.parameters, hub->arena);
     pst_status status = pst_hub_load_job(workflow, &job, error);
-    if (status == PST_OK && workflow == &run->party->workflow)
+    if (status == PST_OK && workflow == &run->party->workflow) {
+        status = hide_unfinished_batches(hub, run->party, &job, error);
         pst_hub_lend_staging(hub, &job, "$Source");
+    }
     if (status == PST_OK)
         status = pst_dx_run_job(hub, &job, &run->root, NULL, calls, counts, error);
     pst_arena_free(&job.repository.arena);

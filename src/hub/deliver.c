@@ -113,7 +113,7 @@ static pst_status run_job(pst_hub *hub, pst_hub_run *run, const pst_connection *
 static pst_status deliver_to(pst_hub *hub, pst_hub_run *run, pst_book *target, pst_error *error)
 {
     if (!pst_book_has(target, RECEIPTS, "1")) {
-        pst_fields fields = pst_fields_of("hub_id string(32) key, holder string(200) key, event_id bigint key, "
+        pst_fields fields = pst_fields_of("hub_id string(32) key, event_id bigint key, holder string(200) key, "
                                           "batch_id bigint, format_version bigint",
                                           hub->arena);
         create_unless_there(target, RECEIPTS, &fields, true);

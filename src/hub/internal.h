@@ -78,6 +78,7 @@ typedef struct {
     pst_entry entry;
     pst_settings parameters;
     pst_connections connections;
+    const char *staging_sql;                /* for each connection to the repository; may be NULL */
     const struct pst_transform_type *calls; /* may be NULL */
 } pst_hub_job;
 

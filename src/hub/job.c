@@ -34,12 +34,19 @@ pst_status pst_hub_load_job(const pst_hub_workflow *workflow, pst_hub_job *job, 
     return status == PST_OK ? PST_OK : PST_INVALID;
 }
 
-void pst_hub_lend_staging(pst_hub *hub, pst_hub_job *job, const char *name)
+static pst_connection staging_of(const pst_hub *hub, const pst_hub_job *job, const char *name)
 {
     pst_connection staging = hub->book.connection;
     staging.name = name;
+    if (job->staging_sql)
+        staging.connection_sql = pst_arena_format(hub->arena, "%s;\n%s", staging.connection_sql, job->staging_sql);
+    return staging;
+}
+
+void pst_hub_lend_staging(pst_hub *hub, pst_hub_job *job, const char *name)
+{
     if (job->entry.kind == PST_OBJECT_MAPPING)
-        *PST_APPEND(hub->arena, job->connections) = staging;
+        *PST_APPEND(hub->arena, job->connections) = staging_of(hub, job, name);
 }
 
 typedef PST_LIST(pst_variable *) declarations;
@@ -108,7 +115,7 @@ static pst_options options_for(const pst_hub *hub, pst_hub_job *job)
         *PST_APPEND(arena, options.connections) = *connection;
     PST_EACH (connection, job->connections)
         *PST_APPEND(arena, options.connections) = *connection;
-    *PST_APPEND(arena, options.connections) = hub->book.connection;
+    *PST_APPEND(arena, options.connections) = staging_of(hub, job, PST_STAGING_CONNECTION);
     return options;
 }
 

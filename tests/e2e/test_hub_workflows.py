@@ -85,6 +85,22 @@ def test_exports_on_both_sides_with_ids_that_no_double_holds(hub, custom, databa
     assert sorted(said(hub, "taken")) == [f"1,{first + 5}", f"2,{first + 3}", f"2,{first + 5}"]
 
 
+def test_a_workflow_without_a_filter_sees_no_unfinished_batch(hub, database):
+    export = TableExport()
+    export.target("taken", export.table("ORDERS", "ID bigint"))
+    export.session({"SQ_ORDERS": "DIH__STAGING"})
+    hub.top["repository"] = database.url
+    hub.subscriptions = {"legacy": {"topic": "Sales", "delivery": "unbound", "workflow": hub.export("all.xml", export)}}
+    hub.apply()
+    hub.publish(1)
+    database.execute(f"UPDATE penstock_hub_batches SET batch_state = 'open' WHERE id = {hub.publish(2)}")
+    if database.vendor == "mariadb":
+        assert "must filter by $$Sales__PublicationInstanceIDs" in hub("consume", "legacy", code=2)
+    else:
+        hub("consume")
+        assert said(hub, "taken") == ["1"]
+
+
 def test_a_list_outgrows_its_declared_length(hub):
     hub.subscriptions = {"legacy": {"topic": "Sales", "delivery": "aggregated",
                                     "workflow": hub.export("legacy.xml", subscribing())}}
