@@ -30,7 +30,7 @@ define build
 	@ninja -C $(1) $(3)
 endef
 
-.PHONY: all help demo test test-optimised test-address test-thread test-cluster lint format pages bench clean \
+.PHONY: all help demo test test-optimised test-address test-thread test-cluster lint format pages bench bench-cluster clean \
         build-packages test-packages lint-packages
 .NOTPARALLEL:
 
@@ -87,6 +87,11 @@ pages: all ## Write the pages and the schema in docs/ that come from the product
 bench: all ## Race DuckDB, Polars and psql; takes ROWS, JOBS, RUNS, PLOT and BENCH_PYTHON
 	@BENCH_PYTHON="$(BENCH_PYTHON)" bench/run.sh $(if $(ROWS),--rows $(ROWS)) $(if $(RUNS),--runs $(RUNS)) \
 	    $(if $(PLOT),--plot $(PLOT)) $(JOBS)
+
+bench-cluster: all ## Race Spark SQL on a real cluster; takes ROWS, RUNS and CLUSTER_PREFIX
+	@tools/install-packages.sh iproute2
+	@PYTHONPATH=tests/cluster tests/cluster/run.sh $(PYTHON) bench/on_spark.py $(if $(ROWS),--rows $(ROWS)) \
+	    $(if $(RUNS),--runs $(RUNS))
 
 clean: ## Remove all that was built
 	rm -rf build

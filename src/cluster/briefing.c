@@ -190,9 +190,11 @@ static const char *identify(const pst_job *job, pst_arena *arena)
                             job->session ? job->name : pst_arena_format(arena, "mapping %s", job->mapping->name));
 }
 
-/* The vendor decides where a Lookup's cache has its NULLs. */
+/* The vendor decides where a Lookup's cache has its NULLs. A saved cache names its SQLite file, which is no secret. */
 static const char *vendor_alone(const char *url, size_t number, pst_arena *arena)
 {
+    if (pst_url_scheme(url) == PST_SCHEME_SQLITE)
+        return url;
     if (pst_url_scheme(url) != PST_SCHEME_ODBC)
         return pst_arena_format(arena, "%.*s://withheld%zu", (int)strcspn(url, ":"), url, number);
     const char *driver = "";

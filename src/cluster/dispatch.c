@@ -16,6 +16,8 @@ typedef struct {
     pst_run *run;
     pst_orders orders;
     pst_tape_records relayed;
+    pst_end source_end; /* of a source that was relayed */
+    pst_error source_fault;
     const char *stage;
     PST_LIST(pst_receipt) receipts; /* by task, of the last stage */
     pst_tape_records records;
@@ -43,11 +45,15 @@ static pst_end run_in_driver(const dispatch *self, const char *reason, pst_error
     if (self->orders.input != PST_RELAYED || self->orders.assignments.count == 0)
         return pst_pipeline_run(&self->whole->blueprint->plan, self->fragment->pipeline, self->run, error);
     pst_lanes lanes = pst_relay_lanes(self->fragment, self->arena);
-    return play(self, &lanes, &self->relayed, error);
+    pst_end end = play(self, &lanes, &self->relayed, error);
+    if (end != PST_END_OF_INPUT || self->source_end == PST_END_OF_INPUT)
+        return end;
+    *error = self->source_fault;
+    return self->source_end;
 }
 
 /* The rows are counted when they come back, so here they are not, and no threshold applies. */
-static pst_status record_source(const dispatch *self, pst_tape_writer *tape, pst_error *error)
+static pst_status record_source(dispatch *self, pst_tape_writer *tape, pst_error *error)
 {
     pst_run *run = self->run;
     pst_pipeline reading = *self->fragment->pipeline;
@@ -60,11 +66,11 @@ static pst_status record_source(const dispatch *self, pst_tape_writer *tape, pst
     run->error_threshold = 0;
     pst_lanes lanes = pst_relay_lanes(self->fragment, self->arena);
     pst_tape_record_lanes(&lanes, tape, self->arena);
-    pst_end end = pst_pipeline_run(&self->whole->blueprint->plan, &reading, run, error);
+    self->source_end = pst_pipeline_run(&self->whole->blueprint->plan, &reading, run, &self->source_fault);
     *reading.stream = original;
     run->threads = threads;
     run->error_threshold = threshold;
-    return end == PST_END_OF_INPUT ? pst_tape_finish(tape, &(pst_buffer){0}, error) : PST_FAILED;
+    return pst_tape_finish(tape, &(pst_buffer){0}, error);
 }
 
 static pst_status relay_source(dispatch *self, size_t task_count, pst_error *error)
@@ -257,6 +263,8 @@ static pst_end run_in_tasks(dispatch *self, pst_error *error)
     pst_status status = assign(self, error);
     if (status == PST_OK && self->orders.assignments.count == 0)
         return run_in_driver(self, "its files cannot be split", error);
+    if (status == PST_OK && self->source_end != PST_END_OF_INPUT)
+        return run_in_driver(self, "its source was not read to the end", error);
     if (status == PST_OK && (fragment->counted.spread || fragment->shuffles.count > 0))
         status = survey(self, error);
     if (status == PST_OK)
@@ -278,7 +286,7 @@ pst_end pst_dispatch_pipeline(void *dispatcher, pst_pipeline *pipeline, pst_erro
         fragment++;
     dispatch self = {whole, fragment, whole->blueprint->arena, .run = whole->blueprint->run};
     bool lacks_rows = fragment->input == PST_SHUFFLED && !whole->shuffled[fragment->number - 1].stage;
-    if (!fragment->has_tasks || lacks_rows || is_stopping(self.run))
+    if (!fragment->has_tasks || lacks_rows)
         return run_in_driver(&self, NULL, error);
     if (fragment->input != PST_SHUFFLED && lacks_broadcast(fragment))
         return run_in_driver(&self, "the query of a Lookup has failed", error);

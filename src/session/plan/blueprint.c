@@ -123,7 +123,7 @@ static void start(pst_blueprint *blueprint)
         .functions = pst_standard_functions(),
         .repository = blueprint->job->repository,
         .session_name = full_session_name(blueprint->job, blueprint->arena),
-        .uses_state = blueprint->uses_state,
+        .uses_state = blueprint->uses_state || blueprint->job->held,
         .session = blueprint,
         .find_parameter = find_parameter,
         .find_connection = find_connection,

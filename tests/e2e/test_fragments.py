@@ -1,0 +1,177 @@
+"""--spark without Spark: how sessions are cut, and that the real driver and tasks give a local run's results.
+
+--on-stand-in makes every other test that uses work.run such a comparison too. tests/cluster has the real cluster.
+"""
+import os
+import sqlite3
+
+import pytest
+
+from exports import Export, output, variable
+from harness import ON_STAND_IN, PROJECT, SHAPES, as_text, penstock
+from masking import SECRET, masking_job
+from plans import SHOP, SHOP_ROWS
+from tables import TableExport
+
+ROWS = [(n, n * 7 % 13, f"name {n % 50}") for n in range(600)]
+FIELDS = "n integer, k integer, s string(20)"
+
+
+@pytest.fixture(autouse=True)
+def against_a_local_run(work):
+    work.shapes = [SHAPES[0], ON_STAND_IN]
+
+
+def copying(flatfile=None):
+    export = Export()
+    export.target("out", export.source("rows", FIELDS, flatfile))
+    return export
+
+
+def explained(job):
+    done = penstock("run", PROJECT / f"bench/jobs/{job}.xml", "--explain")
+    assert done.returncode == 0, done.stderr
+    return [line.strip() for line in done.stdout.splitlines()]
+
+
+def test_explain_shows_the_fragments_and_why_a_step_is_one_task():
+    assert explained("aggregate") == [
+        "Session s_aggregate", "Fragment 1, orders: split by file and byte range", "in the tasks: SQ_orders, AGG",
+        "Fragment 2, AGG: shuffled by ranges of its key from fragment 1", "in the tasks: AGG, result"]
+    assert explained("join")[2:4] == ["broadcast: JNR", "in the tasks: SQ_orders, JNR, result"]
+    assert "EXP is one task: a variable port reads the row before" in explained("history")
+
+
+def test_shuffles_keep_the_order_of_rows_when_every_task_runs_again(work, monkeypatch):
+    monkeypatch.setenv("STAND_IN", "retry")
+    export = Export()
+    source = export.source("rows", FIELDS)
+    export.target("sums", export.aggregator("AGG", source, ["k"], output("total double", "SUM(1 / (n - 5))")))
+    export.target("sorted", export.sorter("SRT", source, ["k"]))
+    outcome = work.run(export, rows=ROWS)
+    assert outcome.text("sorted") == as_text(sorted(ROWS, key=lambda row: row[1]))
+    assert len(outcome.lines("sums")) == 13 and outcome.counts[3] == 1 and "rows.dat, line 6: AGG.total" in outcome.log
+    assert outcome.spark_lines.count("ran as") == 3
+
+
+def test_a_lookup_a_joiner_a_sequence_and_a_rank_run_in_the_tasks(work):
+    export = Export()
+    joined = export.joiner("JNR", export.source("rows", FIELDS), export.source("keys", "m integer"), "m = k")
+    found = export.lookup("names", joined.only("n", "k"), "id integer, name string(9)", "id = k")
+    numbered = export.expression("EXP", [found.only("n", "name"), export.sequence("SEQ").only("NEXTVAL")])
+    export.target("out", numbered)
+    export.target("best", export.rank("RNK", found.only("n", "k"), "n", 1, ["k"]).only("n"))
+    outcome = work.run(export, rows=ROWS, keys=[(2,), (3,)], names=[(2, "two")])
+    kept = [(n, "two" if k == 2 else None) for n, k, _ in ROWS if k in (2, 3)]
+    assert outcome.text("out") == as_text((*row, number) for number, row in enumerate(kept, 1))
+    assert outcome.lines("best") == [str(max(n for n, k, _ in ROWS if k == key)) for key in (2, 3)]
+    assert "in the tasks: SQ_rows, JNR, names, SEQ, EXP, out, RNK" in outcome.spark_lines
+
+
+def test_a_saved_cache_is_broadcast(work):
+    export = Export()
+    found = export.lookup("names", export.source("rows", FIELDS), "id integer, name string(9)", "id = k",
+                          settings={"Lookup cache persistent": "YES"})
+    export.target("out", found.only("name"))
+    work.put("SrcFiles/rows.dat", ROWS[:2])
+    work.put("LkpFiles/names.dat", "0,old\n7,kept\n")
+    assert work.run_once(export).code == 0
+    work.put("LkpFiles/names.dat", "0,new\n")
+    outcome = work.run_once(export, *ON_STAND_IN)
+    assert outcome.lines("out") == ["old", "kept"] and "broadcast: names" in outcome.log
+
+
+def test_parts_start_between_records_and_keep_their_line_numbers(work):
+    lines = [f'{n},{"x" if n == 500 else 1},"a\nb"{",extra" * (n % 200 == 199)}\n' for n in range(600)]
+    outcome = work.run(copying({"SKIPROWS": "1", "QUOTE_CHARACTER": "DOUBLE"}), "--set",
+                       "Custom Properties=MatchQuotesPastEndOfLine=Yes", rows="n,k,s\n" + "".join(lines))
+    assert outcome.counts == (599, 599, 0, 1) and "rows.dat, line 1002: rows.k" in outcome.log
+    assert "3 rows have more or fewer fields" in outcome.log and "ran as [4] tasks" in outcome.spark_lines
+
+
+def test_abort_ends_the_session_at_its_row(work):
+    export = Export()
+    export.target("out", export.expression("EXP", export.source("rows", FIELDS),
+                                           output("o integer", "IIF(n = 400, ABORT('enough'), n)")).only("o"))
+    assert work.run(export, code=1, rows=ROWS).lines("out", ".out.partial") == [str(n) for n in range(400)]
+
+
+def test_a_reader_that_reaches_the_threshold_runs_in_the_driver(work):
+    outcome = work.run(copying(), "--set", "Stop on errors=1", code=1, rows=[*ROWS[:300], ("x", 1, 1), *ROWS[300:]])
+    assert outcome.counts[0] == 300 and "its reader reaches the error threshold" in outcome.spark_lines
+
+
+def test_variables_and_parameter_files_reach_the_tasks_and_come_back(work):
+    export = Export()
+    export.parameter("$$LAST integer", "99", "MAX")
+    export.parameter("$$K integer")
+    kept = export.filter("FIL", export.source("rows", FIELDS), "n > $$LAST AND k = $$K")
+    export.target("out", export.expression("EXP", kept, variable("v integer", "SETMAXVARIABLE($$LAST, n)")).only("n"))
+    flags = ["--param-file", work.put("job.prm", "[Global]\n$$K=3\n")]
+    assert work.run(export, *flags, rows=ROWS[:300]).lines("out") == [str(n) for n, k, _ in ROWS[100:300] if k == 3]
+    assert work.run(export, *flags, rows=ROWS).lines("out") == [str(n) for n, k, _ in ROWS[300:] if k == 3]
+
+
+def test_a_table_is_relayed_and_loaded_once_however_often_tasks_run(work, monkeypatch):
+    monkeypatch.setenv("STAND_IN", "retry")
+    database = sqlite3.connect(work.folder / "dw.db")
+    database.executescript("CREATE TABLE a (n, k, s); CREATE TABLE b (n PRIMARY KEY); INSERT INTO b VALUES (7);")
+    database.executemany("INSERT INTO a VALUES (?, ?, ?)", ROWS)
+    database.commit()
+    export = TableExport()
+    export.target("b", export.filter("FIL", export.table("a", FIELDS), "n < 500").only("n"), database="Oracle")
+    outcome = work.run_once(export, "--connection", f"*=sqlite:{work.folder}/dw.db", "--batch-rows", 200, *ON_STAND_IN)
+    assert outcome.counts == (600, 499, 1, 0), outcome.messages
+    assert database.execute("SELECT n FROM b ORDER BY n").fetchall() == [(n,) for n in range(500)]
+    assert outcome.files["BadFiles/b.bad"] == b"0,D,7,D\n" and "tasks, on rows that the driver read" in outcome.log
+    database.close()
+
+
+def test_random_keys_that_change_when_a_task_runs_again_fail_the_session(work, monkeypatch):
+    monkeypatch.setenv("STAND_IN", "retry")
+    export = Export()
+    drawn = export.expression("EXP", export.source("rows", FIELDS), output("r double", "RAND()"))
+    export.target("out", export.sorter("SRT", drawn, ["r"]))
+    work.put("SrcFiles/rows.dat", ROWS)
+    outcome = work.run_once(export, *ON_STAND_IN)
+    assert outcome.code == 1 and "SRT: the rows that were shuffled are not those that were sent" in outcome.messages
+    assert "TgtFiles/out.out" not in outcome.files
+
+
+def test_masks_get_their_secret_without_an_argument(work, monkeypatch):
+    monkeypatch.setenv("PENSTOCK_MASK_KEY", SECRET)
+    monkeypatch.setenv("SUBMITTED", str(work.folder / "submitted"))
+    job = masking_job(work, {"n": "integer", "id": ("integer", "key")}, [(n, n) for n in range(600)])
+    outcome = work.run(job, "--connection", "DW=postgresql://etl:s3cr3t@127.0.0.1/dw")
+    assert "in the tasks: read, mask, safe" in outcome.spark_lines
+    arguments = (work.folder / "submitted").read_text()
+    assert "--master stand-in" in arguments and SECRET not in arguments and "s3cr3t" not in arguments
+
+
+def test_a_plan_gives_the_same_tables(plans):
+    source = plans.database("sqlite", SHOP + SHOP_ROWS)
+    local, spread = plans.database("sqlite"), plans.database("sqlite")
+    masks = "mask: {people.id: key, people.name: last_name, people.email: email}"
+    plans.run(masks, source=source, target=local)
+    plans.run(masks, "--spark", "stand-in", source=source, target=spread)
+    for query in ("SELECT * FROM people", "SELECT * FROM orders"):
+        assert spread.rows(query) == local.rows(query) != source.rows(query)
+    assert b"on rows that the driver read" in plans.leftovers()
+
+
+def test_a_cluster_that_does_not_answer_leaves_the_target_alone(work, monkeypatch):
+    monkeypatch.setenv("STAND_IN", "unreachable")
+    work.put("SrcFiles/rows.dat", ROWS)
+    work.put("TgtFiles/out.out", "old\n")
+    outcome = work.run_once(copying(), *ON_STAND_IN)
+    assert outcome.code == 1 and "Spark failed: no master answers" in outcome.messages
+    assert outcome.text("out") == "old\n" and not list((work.root / "Temp").iterdir())
+
+
+@pytest.mark.parametrize("flags, path, message", [
+    (["--shadow", "shadow"], os.environ["PATH"], "cannot go with --shadow"),
+    ([], "/nowhere", "needs spark-submit, which is neither on the PATH nor under $SPARK_HOME"),
+], ids=["shadow", "no-spark"])
+def test_refusals(work, flags, path, message):
+    done = penstock("run", work.save(copying()), *ON_STAND_IN, *flags, cwd=work.root, env={"PATH": path})
+    assert done.returncode == 2 and message in done.stderr and not list(work.root.iterdir())
