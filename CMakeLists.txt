@@ -74,3 +74,5 @@ if(CRITERION_FOUND AND UNIT_SOURCES)
     target_compile_definitions(unit_tests PRIVATE PENSTOCK_SOURCE_DIR="${CMAKE_SOURCE_DIR}")
     target_link_libraries(unit_tests PRIVATE penstock_core PkgConfig::CRITERION)
 endif()
+
+include(packaging/install.cmake)

@@ -7,6 +7,7 @@ TEST_PACKAGES := libcriterion-dev python3-pytest python3-pytest-xdist python3-js
                  chromium postgresql mariadb-server-core mariadb-client-core odbcinst odbc-postgresql odbc-mariadb
 LINT_PACKAGES := clang-format clang-tidy flake8 mypy
 
+PREFIX ?= /usr/local
 # Debian's own, which sees the packages above.
 PYTHON ?= /usr/bin/python3
 PYTEST = $(PYTHON) -m pytest tests/e2e --numprocesses=$$(nproc)
@@ -15,7 +16,7 @@ COMMA := ,
 # These try commands, files and servers around the engine, whose threads the other tests cover.
 AROUND_ENGINE := hub plan_ init short_jobs saved_files full_jobs guides pmcmd schedule state eval diff shadow preflight \
                  command_line compatibility connections settings service_settings overrides commands tasks log_files \
-                 resume xml_targets
+                 resume xml_targets completion
 
 # A sanitizer's report must not look like one of Penstock's own exit statuses.
 export ASAN_OPTIONS := exitcode=97
@@ -30,8 +31,8 @@ define build
 	@ninja -C $(1) $(3)
 endef
 
-.PHONY: all help demo test test-optimised test-address test-thread test-cluster lint format pages bench bench-cluster clean \
-        build-packages test-packages lint-packages
+.PHONY: all help demo install package manual test test-optimised test-address test-thread test-cluster lint format \
+        pages bench bench-cluster clean build-packages test-packages lint-packages
 .NOTPARALLEL:
 
 all: build-packages ## Build build/penstock and build/pmcmd
@@ -43,6 +44,17 @@ help: ## List the targets
 demo: all ## Run the example export
 	build/penstock run examples/sales/wf_regional_sales.xml --root build/demo --source-dir examples/sales/in
 	cat build/demo/TgtFiles/regional_sales.csv
+
+install: manual ## Install under PREFIX (default: /usr/local) and DESTDIR
+	cmake --install build --strip --prefix "$(PREFIX)"
+
+package: manual ## Build a .deb in build/
+	@tools/install-packages.sh dpkg-dev file
+	cd build && cpack
+
+manual: all
+	@tools/install-packages.sh help2man
+	@ninja -C build manual
 
 test: test-optimised test-address test-thread ## Run the three below
 
