@@ -292,8 +292,10 @@ static pst_status load_model(const pst_cluster *cluster, pst_briefed_session *se
     pst_text_list exports = {0};
     pst_text_list jobs = {0};
     pst_text_list problems = {0};
-    PST_EACH (file, cluster->files)
-        *PST_APPEND(&session->arena, *(pst_job_has_extension(*file) ? &jobs : &exports)) = *file;
+    PST_EACH (file, cluster->files) {
+        pst_text_list *kind = pst_job_has_extension(*file) ? &jobs : &exports;
+        *PST_APPEND(&session->arena, *kind) = *file;
+    }
     if (!cluster->only_workflow || jobs.count > 0 ||
         !pst_export_load_workflow(repository, &exports, cluster->only_workflow))
         pst_export_load_all(repository, &exports, 1, &session->arena, &problems);

@@ -12,13 +12,17 @@ from harness import ON_STAND_IN, PROJECT, SHAPES, as_text, penstock
 from masking import SECRET, masking_job
 from plans import SHOP, SHOP_ROWS
 from tables import TableExport
+from workflows import Flow, component
 
 ROWS = [(n, n * 7 % 13, f"name {n % 50}") for n in range(600)]
 FIELDS = "n integer, k integer, s string(20)"
 
 
 @pytest.fixture(autouse=True)
-def against_a_local_run(work):
+def against_a_local_run(work, request):
+    """Each task is a process, and those start slowly under the sanitizers."""
+    if request.config.getoption("--shapes") < 4 and "sequence_and_a_rank" not in request.node.name:
+        pytest.skip("slow builds run only the test that has every kind of exchange")
     work.shapes = [SHAPES[0], ON_STAND_IN]
 
 
@@ -110,6 +114,19 @@ def test_variables_and_parameter_files_reach_the_tasks_and_come_back(work):
     flags = ["--param-file", work.put("job.prm", "[Global]\n$$K=3\n")]
     assert work.run(export, *flags, rows=ROWS[:300]).lines("out") == [str(n) for n, k, _ in ROWS[100:300] if k == 3]
     assert work.run(export, *flags, rows=ROWS).lines("out") == [str(n) for n, k, _ in ROWS[300:] if k == 3]
+
+
+def test_a_session_in_a_worklet_gets_what_was_assigned_to_it(site):
+    export = Export()
+    export.parameter("$$LEAST integer")
+    export.target("out", export.filter("FIL", export.source("src", "id integer"), "id >= $$LEAST"))
+    flow = Flow(export)
+    worklet = flow.worklet("daily")
+    worklet.variable("$$CHOSEN", "integer")
+    worklet.assign("choose", {"$$CHOSEN": "1 + 1"})
+    component(worklet.session("s"), "Pre-session variable assignment", assignments={"$$LEAST": "$$CHOSEN"})
+    site.run(flow, *ON_STAND_IN)
+    assert site.read("TgtFiles/s.out") == "2\n3\n" and "ran as" in site.read("SessLogs/daily.s.log")
 
 
 def test_a_table_is_relayed_and_loaded_once_however_often_tasks_run(work, monkeypatch):
