@@ -19,6 +19,12 @@ typedef struct {
     size_t node_count;
 } conversion;
 
+typedef struct {
+    const yaml_parser_t *parser;
+    const char *start;
+    pst_string rest;
+} feed;
+
 pst_status pst_yaml_fail(const pst_yaml *node, pst_error *error, const char *format, ...)
 {
     va_list arguments;
@@ -94,7 +100,7 @@ static size_t problem_line(const yaml_parser_t *parser)
 {
     size_t line = parser->problem_mark.line + 1;
     for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
-        line += parser->input.string.start[i] == '\n';
+        line += ((const feed *)parser->read_handler_data)->start[i] == '\n';
     return line;
 }
 
@@ -112,10 +118,25 @@ static const char *advice_for(const yaml_parser_t *parser)
     return "";
 }
 
+/* For each token libyaml looks at every open bracket, so a file of brackets is cut off before its end. */
+static int give_bytes(void *self, unsigned char *bytes, size_t room, size_t *length)
+{
+    const size_t most_at_once = 1024;
+    feed *input = self;
+    room = room < most_at_once ? room : most_at_once;
+    *length = input->rest.length < room ? input->rest.length : room;
+    memcpy(bytes, input->rest.bytes, *length);
+    input->rest = (pst_string){input->rest.bytes + *length, input->rest.length - *length};
+    return input->parser->flow_level <= MOST_DEPTH;
+}
+
 static pst_status read_document(yaml_parser_t *parser, pst_arena *arena, pst_yaml *top, pst_error *error)
 {
     conversion self = {.arena = arena};
     if (!yaml_parser_load(parser, &self.document)) {
+        top->line = parser->mark.line + 1;
+        if (parser->flow_level > MOST_DEPTH)
+            return pst_yaml_fail(top, error, "brackets are nested more than %d deep", MOST_DEPTH);
         top->line = problem_line(parser);
         return pst_yaml_fail(top, error, "this is not YAML: %s%s", parser->problem ? parser->problem : "out of memory",
                              advice_for(parser));
@@ -144,7 +165,8 @@ pst_status pst_yaml_read(const char *path, pst_string content, pst_arena *arena,
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return pst_fail(error, PST_FAILED, "%s: out of memory", path);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)content.bytes, content.length);
+    feed input = {&parser, content.bytes, content};
+    yaml_parser_set_input(&parser, give_bytes, &input);
     pst_yaml next = *top;
     pst_status status = read_document(&parser, arena, top, error);
     if (status == PST_OK)

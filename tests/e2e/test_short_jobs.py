@@ -169,3 +169,12 @@ def test_a_password_in_a_job_reaches_no_message(work):
     logs = "".join(path.read_text() for path in work.root.rglob("*.log"))
     assert done.returncode == 1 and "job_db" in done.stderr + done.stdout
     assert "hunter2" not in done.stderr + done.stdout + logs
+
+
+@pytest.mark.parametrize("text, message", [
+    ("steps: " + "[" * 1000000, "line 1: brackets are nested more than 64 deep"),
+    ("steps: &loop [*loop]", "line 1: the file is nested too deeply, or its aliases repeat too much"),
+], ids=["brackets", "alias"])
+def test_endless_nesting_is_refused(work, text, message):
+    done = penstock("run", work.put("job.yaml", text), cwd=work.root)
+    assert done.returncode == 2 and message in done.stderr
