@@ -128,7 +128,7 @@ pst_status pst_find_place(pst_test_plan *plan, const pst_level *level, const cha
     *place = NULL;
     if (!*value.text)
         return PST_OK;
-    pst_connection connection = {0};
+    pst_connection connection = {.url = ""};
     PST_TRY(resolve(plan, value, &connection, error));
     connection.url = spelling_of(plan, connection.url);
     const char *role = pst_replace_all(key, "_connection", "", plan->arena);
