@@ -73,8 +73,8 @@ test-thread: test-packages ## The end-to-end tests of the engine under ThreadSan
 	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc' \
 	    $(AROUND_ENGINE:%='--ignore-glob=*/test_%*.py')
 
-test-cluster: test-packages ## Tests on a real Spark cluster, from conda-forge; takes CLUSTER_PREFIX and ONLY
-	@tools/install-packages.sh iproute2
+test-cluster: test-packages ## Tests on real Spark, HDFS and Hive servers, from conda-forge; takes CLUSTER_PREFIX and ONLY
+	@tools/install-packages.sh iproute2 libjersey1-core-java libjersey1-server-java libjersey1-servlet-java
 	$(call build,build,,all)
 	PENSTOCK=$(CURDIR)/build/penstock tests/cluster/run.sh $(PYTHON) -m pytest tests/cluster -k "$(ONLY)"
 

@@ -177,6 +177,16 @@ void pst_remove_folder(const char *folder)
     nftw(folder, remove_entry, most_open_folders, FTW_DEPTH | FTW_PHYS);
 }
 
+bool pst_path_is_hdfs(const char *path)
+{
+    static const char *const schemes[] = {"hdfs://", "webhdfs://", "swebhdfs://"};
+    for (size_t i = 0; i < PST_COUNT_OF(schemes); i++) {
+        if (strncmp(path, schemes[i], strlen(schemes[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
 const char *pst_path_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

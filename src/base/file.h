@@ -49,6 +49,8 @@ PST_MUST_USE pst_status pst_make_scratch_folder(const char *place, const char *p
 /* With all that is in it, as far as that can be removed. */
 void pst_remove_folder(const char *folder);
 
+/* Whether it starts with hdfs://, webhdfs:// or swebhdfs://. The calls above cannot reach such a file. */
+bool pst_path_is_hdfs(const char *path);
 const char *pst_path_base_name(const char *path);
 const char *pst_path_folder(pst_arena *arena, const char *path);
 /* Absolute and without links, if the file is there; else as it was given. */

@@ -40,6 +40,8 @@ bool pst_path_is_within(const char *path, const char *folder)
 
 const char *pst_path_to_write(const pst_path_rules *rules, const char *path, pst_arena *arena)
 {
+    if (pst_path_is_hdfs(path))
+        return path;
     if (!rules || !rules->shadow_folder || strcmp(path, "/dev/null") == 0)
         return path;
     const char *real = strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ? path : pst_path_resolved(path, arena);

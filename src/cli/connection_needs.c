@@ -1,6 +1,7 @@
 #include "cli/connection_needs.h"
 
 #include "connect/database/database.h"
+#include "connect/hdfs/hdfs.h"
 #include "session/connection_uses.h"
 
 #include <stdio.h>
@@ -141,8 +142,21 @@ pst_status pst_gather_connection_needs(const pst_repository *repository, pst_arg
     return PST_OK;
 }
 
+static pst_status ask_hdfs(const pst_connection *connection, const char **server, pst_error *error)
+{
+    pst_hdfs *client;
+    pst_hdfs_file root;
+    *server = "HDFS";
+    PST_TRY(pst_hdfs_open(connection, &client, error));
+    pst_status status = pst_hdfs_look(client, "/", &root, error);
+    pst_hdfs_close(client);
+    return status;
+}
+
 static pst_status connect_once(const pst_connection *connection, bool is_unicode, const char **server, pst_error *error)
 {
+    if (pst_url_scheme(connection->url) == PST_SCHEME_WEBHDFS)
+        return ask_hdfs(connection, server, error);
     pst_rules rules = {.is_unicode = is_unicode};
     pst_database_spec spec = {connection, PST_DATABASE_READ, &rules, P_tmpdir};
     pst_database *database;

@@ -30,6 +30,9 @@ static pst_status study(pst_arguments *arguments, const char *table, const char 
     pst_arena *arena = &arguments->arena;
     const char *place = arguments->paths.items[0];
     pst_connection connection = {"the database", place, "", "", .code_page = NULL};
+    if (pst_path_is_hdfs(place))
+        return pst_fail(error, PST_UNSUPPORTED,
+                        "init does not read HDFS; run it on a local sample, and put the path in the job");
     if (pst_url_scheme(place) == PST_SCHEME_SQLITE)
         place = pst_arena_format(arena, "sqlite:%s", as_seen_from(output, pst_url_rest(place), arena));
     if (pst_url_scheme(place) != PST_SCHEME_UNKNOWN)

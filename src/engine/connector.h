@@ -39,6 +39,7 @@ typedef struct {
     /* Of a database. NULL while a job is only checked, if the user has not configured it. */
     const pst_connection *connection;
     const char *path;           /* the file, after parameters and redirection; NULL for a database */
+    const pst_connection *hdfs; /* where the path is on HDFS; NULL otherwise, and as the connection above may be */
     bool is_redirected;         /* --source-dir or --target-dir chose its folder, and so chooses that of listed files */
     bool is_file_list;          /* readers: path lists the files to read */
     bool creates_folder;        /* writers: make the file's folder when it is missing */

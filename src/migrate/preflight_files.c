@@ -2,6 +2,7 @@
 #include "connect/flat_file/input.h"
 #include "connect/flat_file/merge.h"
 #include "migrate/preflight.h"
+#include "session/connections.h"
 #include "transform/target/target.h"
 
 #include <errno.h>
@@ -48,6 +49,17 @@ static pst_status check_output(const char *path, bool creates_folder, pst_arena 
     return PST_INVALID;
 }
 
+static pst_status check_hdfs_output(const pst_blueprint *blueprint, const char *path, pst_error *error)
+{
+    const pst_connection *connection;
+    pst_hdfs *client;
+    PST_TRY(pst_choose_hdfs(blueprint->options, &path, blueprint->arena, &connection, error));
+    PST_TRY(pst_hdfs_open(connection, &client, error));
+    pst_status status = pst_hdfs_check_writable(client, path, error);
+    pst_hdfs_close(client);
+    return status == PST_OK ? PST_OK : PST_INVALID;
+}
+
 static void look_at_output(pst_preflight *self, pst_blueprint *blueprint, const char *instance, const char *path,
                            bool creates_folder)
 {
@@ -56,16 +68,20 @@ static void look_at_output(pst_preflight *self, pst_blueprint *blueprint, const 
     if (path && self->is_surveying && !is_made(self, path))
         *PST_APPEND(arena, self->made_files) = pst_arena_text(arena, path);
     if (path && !self->is_surveying)
-        pst_blueprint_accept(blueprint, instance, check_output(path, creates_folder, blueprint->arena, &error), &error);
+        pst_blueprint_accept(blueprint, instance,
+                             pst_path_is_hdfs(path) ? check_hdfs_output(blueprint, path, &error)
+                                                    : check_output(path, creates_folder, blueprint->arena, &error),
+                             &error);
 }
 
 static void look_at_log(pst_preflight *self, pst_blueprint *blueprint)
 {
     pst_path path;
     pst_error error;
-    pst_status status = pst_job_path(blueprint->settings, pst_property_text(blueprint->properties, "Session Log File directory"),
-                                     pst_property_text(blueprint->properties, "Session Log File Name"), PST_PATH_OTHER,
-                                     "$PMSessionLogDir", &path, &error);
+    pst_status status =
+        pst_job_path(blueprint->settings, pst_property_text(blueprint->properties, "Session Log File directory"),
+                     pst_property_text(blueprint->properties, "Session Log File Name"), PST_PATH_OTHER,
+                     "$PMSessionLogDir", &path, &error);
     if (pst_blueprint_accept(blueprint, "the session log", status, &error))
         look_at_output(self, blueprint, "the session log", path.path, true);
 }
@@ -89,7 +105,8 @@ void pst_preflight_files(pst_preflight *preflight, pst_blueprint *blueprint)
         if (!spec->path || spec->commands.rows || is_made(preflight, spec->path) || check_input(spec, &error) == PST_OK)
             continue;
         if (preflight->runs_commands)
-            pst_preflight_warn(preflight, blueprint, "%s: %s, unless a command brings it", (*reader)->name, error.message);
+            pst_preflight_warn(preflight, blueprint, "%s: %s, unless a command brings it", (*reader)->name,
+                               error.message);
         else
             pst_blueprint_accept(blueprint, (*reader)->name, PST_INVALID, &error);
     }
@@ -143,8 +160,9 @@ static bool is_literal(const char *word)
 static pst_status check_program(const pst_command *command, const char *program, const char *argument, pst_arena *arena,
                                 pst_error *error)
 {
-    static const char built_in[] = " : . [ [[ ] } break continue done echo esac eval exit export false fi let local print"
-                                   " printf pwd read return set shift source test trap true typeset ulimit umask unset wait ";
+    static const char built_in[] =
+        " : . [ [[ ] } break continue done echo esac eval exit export false fi let local print"
+        " printf pwd read return set shift source test trap true typeset ulimit umask unset wait ";
     static const char interpreters[] = " . source sh bash ksh dash csh zsh perl python python3 ";
     if (!is_literal(program))
         return PST_OK;

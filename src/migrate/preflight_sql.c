@@ -1,4 +1,5 @@
 /* The preflight's look at tables and SQL. Connections are read-only, and a job's statements are only prepared. */
+#include "connect/database/hive/hive.h"
 #include "connect/database/outline.h"
 #include "connect/database/texts.h"
 #include "migrate/preflight.h"
@@ -81,6 +82,8 @@ static pst_status check_right_to_insert(pst_database *database, const pst_table 
                                         pst_error *error)
 {
     const pst_dialect *dialect = pst_database_dialect(database);
+    if (dialect->vendor == PST_VENDOR_HIVE)
+        return pst_hive_check_staging(database, error);
     if (dialect->vendor != PST_VENDOR_POSTGRESQL)
         return PST_OK;
     pst_buffer name = {0};

@@ -43,11 +43,26 @@ static pst_connection_route keep_route(pst_connection_route route, pst_arena *ar
     return kept;
 }
 
+static void add_hdfs_use(const pst_node *node, pst_arena *arena, pst_connection_uses *uses)
+{
+    static const char scheme[] = "hdfs://";
+    const char *path = node->endpoint.spec.path;
+    if (!path || strncmp(path, scheme, strlen(scheme)) != 0)
+        return;
+    const char *name = path + strlen(scheme);
+    const char *reader = node->type == &pst_lookup_type ? "lookup" : "source";
+    pst_connection_use use = {{.vendor = "HDFS"}, node->type == &pst_target_type ? "target" : reader};
+    const char *kept = pst_arena_text_of_length(arena, name, strcspn(name, "/"));
+    *PST_APPEND(arena, use.route.names) = kept;
+    *PST_APPEND(arena, *uses) = use;
+}
+
 static void add_uses(pst_blueprint *blueprint, pst_arena *arena, pst_connection_uses *uses)
 {
     /* The nodes are there even if some are at fault, as a target without a URL is. */
     pst_blueprint_build_graph(blueprint);
     PST_EACH (node, blueprint->binder.nodes) {
+        add_hdfs_use(*node, arena, uses);
         const char *text;
         const char *role = find_role(blueprint, *node, &text);
         if (!role)

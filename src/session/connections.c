@@ -2,6 +2,8 @@
 
 #include "base/spelling.h"
 #include "connect/database/url.h"
+#include "connect/hdfs/address.h"
+#include "connect/hdfs/hdfs.h"
 #include "session/settings_internal.h"
 
 static const pst_instance *find_instance(const pst_mapping *mapping, const char *name)
@@ -226,4 +228,42 @@ pst_status pst_refuse_connection(const pst_options *options, const pst_connectio
                     name, pst_suggestion(name, &known, arena), name,
                     options->service.path ? options->service.path : PST_SERVICE_FILE_NAME,
                     pst_service_connection_line(name, "postgresql://USER:${PASSWORD}@HOST/DATABASE", arena));
+}
+
+pst_status pst_check_hdfs_path(const char *path, pst_error *error)
+{
+    const char *server = strchr(path, '/') + 2;
+    const char *sign = strrchr(server, '@');
+    if ((sign && memchr(server, ':', (size_t)(sign - server))) || strchr(path, '?'))
+        return pst_fail(error, PST_INVALID,
+                        "a path on HDFS takes no password and no options; put them in a connection, and write "
+                        "hdfs://CONNECTION/PATH");
+    return PST_OK;
+}
+
+pst_status pst_choose_hdfs(const pst_options *options, const char **path, pst_arena *arena,
+                           const pst_connection **connection, pst_error *error)
+{
+    PST_TRY(pst_check_hdfs_path(*path, error));
+    const char *server = strchr(*path, '/') + 2;
+    const char *name = pst_arena_text_of_length(arena, server, strcspn(server, "/"));
+    const char *cluster = pst_arena_text_of_length(arena, *path, (size_t)(server - *path) + strlen(name));
+    pst_connection chosen = {.name = name, .url = cluster};
+    if (pst_url_scheme(cluster) != PST_SCHEME_WEBHDFS)
+        PST_TRY(pst_choose_connection(options, &(pst_connection_route){.names = {.items = &name, .count = 1}}, arena,
+                                      &chosen, error));
+    if (!chosen.url || pst_url_scheme(chosen.url) != PST_SCHEME_WEBHDFS)
+        return pst_fail(
+            error, PST_INVALID,
+            "the connection %s has no URL of HDFS\nGive one with --connection, or in %s:\n  connections:\n    %s", name,
+            PST_SERVICE_FILE_NAME, pst_service_connection_line(name, "webhdfs://USER@HOST:9870", arena));
+    pst_hadoop_address address;
+    PST_TRY(pst_in_context(pst_hadoop_address_read(chosen.url, arena, &address, error), error, "connection %s", name));
+    const char *inner = pst_hdfs_inner_path(*path);
+    if (strncmp(inner, "/~/", strlen("/~/")) == 0) {
+        const char *home = *address.path ? address.path : pst_path_join(arena, "/user", address.user);
+        *path = pst_arena_format(arena, "%s%s", cluster, pst_path_join(arena, home, inner + strlen("/~/")));
+    }
+    *connection = pst_arena_copy(arena, &chosen, sizeof chosen);
+    return PST_OK;
 }

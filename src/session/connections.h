@@ -27,3 +27,10 @@ PST_MUST_USE pst_status pst_choose_connection(const pst_options *options, const 
 /* Says how to configure the route, and yields PST_INVALID. */
 PST_MUST_USE pst_status pst_refuse_connection(const pst_options *options, const pst_connection_route *route,
                                               pst_arena *arena, pst_error *error);
+
+/* Fails if a path on HDFS holds what may be a secret, since paths are shown. */
+PST_MUST_USE pst_status pst_check_hdfs_path(const char *path, pst_error *error);
+/* For hdfs://NAME/PATH, the connection of that name; for webhdfs://USER@HOST/PATH, one that is made from it. A path
+ * that starts with /~/ is replaced by one in the URL's folder, or else in the user's home. */
+PST_MUST_USE pst_status pst_choose_hdfs(const pst_options *options, const char **path, pst_arena *arena,
+                                        const pst_connection **connection, pst_error *error);

@@ -1,9 +1,10 @@
 #include "session/files.h"
 
 #include "base/file.h"
+#include "base/shadow_paths.h"
+#include "connect/hdfs/hdfs.h"
 #include "transform/common/saved_cache.h"
 #include "transform/target/target.h"
-#include "base/shadow_paths.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -99,13 +100,40 @@ static pst_status refuse_commands(const pst_blueprint *blueprint, pst_error *err
     return PST_OK;
 }
 
+static pst_status check_hdfs_input(const pst_connector_spec *spec, pst_error *error)
+{
+    pst_hdfs *client;
+    pst_hdfs_files files;
+    PST_TRY(pst_hdfs_open(spec->hdfs, &client, error));
+    pst_status status = pst_hdfs_find(client, spec->path, spec->arena, &files, error);
+    pst_hdfs_close(client);
+    return pst_in_context(status, error, "%s", spec->instance);
+}
+
+/* A folder on HDFS may be made by a target. */
+static bool is_filled(const pst_blueprint *blueprint, const char *folder)
+{
+    PST_EACH (target, blueprint->binder.targets) {
+        const char *written = (*target)->node->endpoint.spec.path;
+        if (written && strncmp(written, folder, strlen(folder)) == 0)
+            return true;
+    }
+    return false;
+}
+
 pst_status pst_check_input_files(const pst_blueprint *blueprint, pst_error *error)
 {
     if (blueprint->options->no_commands)
         PST_TRY(refuse_commands(blueprint, error));
     PST_EACH (reader, blueprint->binder.readers) {
         const char *path = (*reader)->endpoint.spec.path;
-        if (path && !(*reader)->endpoint.spec.commands.rows && !is_written(blueprint, path) && access(pst_path_to_read(blueprint->binder.path_rules, path, blueprint->arena), R_OK) != 0)
+        if ((*reader)->endpoint.spec.hdfs) {
+            if (!is_filled(blueprint, path))
+                PST_TRY(check_hdfs_input(&(*reader)->endpoint.spec, error));
+            continue;
+        }
+        if (path && !(*reader)->endpoint.spec.commands.rows && !is_written(blueprint, path) &&
+            access(pst_path_to_read(blueprint->binder.path_rules, path, blueprint->arena), R_OK) != 0)
             return pst_fail_system(error, "%s: cannot open %s", (*reader)->name, path);
     }
     return PST_OK;

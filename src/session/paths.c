@@ -1,8 +1,10 @@
 /* From the directory and file name of a setting, often written for Windows, to a path on this machine. */
 #include "base/buffer.h"
 #include "base/file.h"
-#include "session/settings_internal.h"
 #include "base/shadow_paths.h"
+#include "connect/hdfs/hdfs.h"
+#include "session/connections.h"
+#include "session/settings_internal.h"
 
 /* The part after the root, or the whole of a path that lies elsewhere. The root is the user's own text, so a
  * backslash or a dollar sign in it means nothing. */
@@ -40,7 +42,7 @@ static const char *with_slashes(const pst_job_settings *settings, const char *pa
 static const char *join(const pst_job_settings *settings, const char *directory, const char *name)
 {
     name = paste_after_root(settings, name);
-    bool is_whole = pst_is_windows_path(name) || (name[0] == '/' && strpbrk(name + 1, "/\\"));
+    bool is_whole = pst_is_windows_path(name) || pst_path_is_hdfs(name) || (name[0] == '/' && strpbrk(name + 1, "/\\"));
     if (is_whole || pst_text_is_blank(directory))
         return name;
     return pst_arena_format(settings->arena, "%s%s%s", paste_after_root(settings, directory), *name ? "/" : "", name);
@@ -54,6 +56,8 @@ static pst_status check_usable(const pst_job_settings *settings, const char *pat
         [PST_PATH_OTHER] = "replace it with --set",
         [PST_PATH_OTHER_INPUT] = "replace it with --set",
     };
+    if (pst_path_is_hdfs(path) && use != PST_PATH_INPUT && use != PST_PATH_OUTPUT)
+        return pst_fail(error, PST_UNSUPPORTED, "only sources, lookups and targets can be on HDFS");
     if (!settings->for_run)
         return PST_OK;
     const char *parameter = pst_job_unset_parameter(settings, after_root(settings, path));
@@ -82,11 +86,13 @@ static const char *confined(const pst_job_settings *settings, const char *path)
     return with_slashes(settings, pst_arena_format(settings->arena, "%s%s", settings->root, inside));
 }
 
-static pst_status find_real_path(const pst_job_settings *settings, const char *directory, const char *name, pst_path_use use,
-                        const char *fallback_directory, pst_path *path, pst_error *error)
+static pst_status find_real_path(const pst_job_settings *settings, const char *directory, const char *name,
+                                 pst_path_use use, const char *fallback_directory, pst_path *path, pst_error *error)
 {
     const pst_path_rules *rules = &settings->options->service.path_rules;
     const char *whole = pst_path_moved(rules, join(settings, directory, name), settings->arena);
+    if (pst_path_is_hdfs(whole))
+        PST_TRY(pst_check_hdfs_path(whole, error));
     if (settings->options->is_confined) {
         *path = (pst_path){confined(settings, whole), true, true};
         return PST_OK;
@@ -100,6 +106,14 @@ static pst_status find_real_path(const pst_job_settings *settings, const char *d
     }
     if (use == PST_PATH_OTHER && fallback_directory && check_usable(settings, whole, use, error) != PST_OK)
         whole = join(settings, fallback_directory, base_name);
+    if (pst_path_is_hdfs(whole)) {
+        const char *inner = pst_hdfs_inner_path(whole);
+        int length = (int)(strchr(whole, '/') + 2 - whole);
+        length += (int)strcspn(whole + length, "/");
+        *path = (pst_path){
+            .path = pst_arena_format(settings->arena, "%.*s%s", length, whole, with_slashes(settings, inner))};
+        return check_usable(settings, whole, use, error);
+    }
     const char *local = pst_path_join(settings->arena, settings->root, with_slashes(settings, whole));
     bool is_below_root = after_root(settings, local) != local && !strstr(after_root(settings, local), "/../");
     *path = (pst_path){.path = pst_path_as_on_disk(rules, local, settings->arena), .is_in_own_folder = is_below_root};
@@ -111,7 +125,7 @@ pst_status pst_job_path(const pst_job_settings *settings, const char *directory,
 {
     const pst_path_rules *rules = &settings->options->service.path_rules;
     PST_TRY(find_real_path(settings, directory, name, use, fallback_directory, path, error));
-    if (!rules->shadow_folder || use == PST_PATH_INPUT || use == PST_PATH_OTHER_INPUT)
+    if (!rules->shadow_folder || pst_path_is_hdfs(path->path) || use == PST_PATH_INPUT || use == PST_PATH_OTHER_INPUT)
         return PST_OK;
     const char *real = path->path;
     path->path = pst_path_to_write(rules, real, settings->arena);

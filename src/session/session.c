@@ -8,6 +8,7 @@
 #include "session/error_log/error_log.h"
 #include "session/files.h"
 #include "session/memory_settings.h"
+#include "session/plan/hadoop.h"
 #include "session/plan/parameters.h"
 #include "session/plan/profile.h"
 #include "session/report.h"
@@ -24,6 +25,7 @@ void pst_blueprint_build(pst_blueprint *blueprint)
     if (!pst_blueprint_build_graph(blueprint) || !pst_blueprint_bind(blueprint))
         return;
     pst_check_target_paths(blueprint);
+    pst_check_hive_targets(blueprint);
     pst_bind_error_log(blueprint);
 }
 

@@ -1,5 +1,6 @@
 #include "session/targets.h"
 
+#include "connect/database/hive/hive.h"
 #include "connect/database/writer/checkpoint.h"
 #include "session/resume/resume.h"
 #include "session/sequences.h"
@@ -94,6 +95,12 @@ pst_status pst_start_targets(pst_blueprint *blueprint, size_t group, pst_error *
     return pst_resume_note_prepared(blueprint, error);
 }
 
+/* Nothing could take a part of a load out of Hive again. */
+static pst_status keep_rows_so_far(pst_load *load, pst_error *error)
+{
+    return pst_connection_is_hive(load->spec->connection) ? PST_OK : pst_load_finish(load, error);
+}
+
 pst_status pst_complete_targets(pst_blueprint *blueprint, size_t group, pst_error *error)
 {
     pst_load_list loads = pst_loads_of(blueprint, group);
@@ -135,7 +142,7 @@ void pst_wind_up_targets(pst_blueprint *blueprint, size_t group, pst_end end, ps
     bool keeps_rows =
         end != PST_END_FAILURE && !pst_property_flag(blueprint->binder.session_properties, "Commit Only On Success");
     if (status == PST_OK && keeps_rows && !would_spoil_checkpoints(loads))
-        status = for_each_load(loads, pst_load_finish, &fault);
+        status = for_each_load(loads, keep_rows_so_far, &fault);
     if (status == PST_OK)
         return;
     pst_error first = *error;

@@ -26,7 +26,8 @@ static bool is_folder(const char *text)
 }
 
 /* Nothing is pasted into a URL, whose password may hold a dollar sign. */
-static pst_status resolve(const pst_test_plan *plan, pst_plan_value value, pst_connection *connection, pst_error *error)
+static pst_status resolve_any(const pst_test_plan *plan, pst_plan_value value, pst_connection *connection,
+                              pst_error *error)
 {
     const char *text = value.text;
     for (int i = 0; i < MOST_INDIRECTIONS && *text == '$' && pst_job_parameter(plan->parameters, text); i++)
@@ -53,6 +54,16 @@ static pst_status resolve(const pst_test_plan *plan, pst_plan_value value, pst_c
                          "%s must be sqlite:PATH, postgresql://USER@HOST/DATABASE, odbc:CONNECTION-STRING, csv:FOLDER, "
                          "file:FOLDER, a connection in " PST_SERVICE_FILE_NAME " or a parameter that has a value",
                          value.node->key);
+}
+
+static pst_status resolve(const pst_test_plan *plan, pst_plan_value value, pst_connection *connection, pst_error *error)
+{
+    PST_TRY(resolve_any(plan, value, connection, error));
+    if (pst_url_scheme(connection->url) == PST_SCHEME_HIVE || strstr(connection->url, "hdfs://"))
+        return pst_yaml_fail(value.node, error,
+                             "%s: a plan cannot use Hive or HDFS, which have no keys and no transactions",
+                             value.node->key);
+    return PST_OK;
 }
 
 static void close_place(void *place)

@@ -10,6 +10,7 @@ static const pst_driver *const drivers[] = {
     [PST_SCHEME_SQLITE] = &pst_sqlite_driver,
     [PST_SCHEME_POSTGRESQL] = &pst_postgresql_driver,
     [PST_SCHEME_ODBC] = &pst_odbc_driver,
+    [PST_SCHEME_HIVE] = &pst_hive_driver,
 };
 
 static size_t secret_length(const pst_database *database, const char *text)
@@ -103,6 +104,10 @@ pst_status pst_database_open(const pst_database_spec *spec, pst_database **datab
     const pst_connection *connection = spec->connection;
     *database = NULL;
     PST_TRY(pst_in_context(pst_url_check(connection->url, error), error, "connection %s", connection->name));
+    if (pst_url_scheme(connection->url) == PST_SCHEME_WEBHDFS)
+        return pst_fail(error, PST_INVALID,
+                        "connection %s leads to HDFS, which has files and no tables; Hive's URL starts with hive://",
+                        connection->name);
     const pst_driver *driver = connection->shadow ? &pst_shadow_driver : drivers[pst_url_scheme(connection->url)];
     pst_database *opened = pst_allocate_zeroed(1, driver->database_size);
     *opened = (pst_database){.driver = driver, .dialect = pst_dialect_guess(connection->url), .spec = *spec};

@@ -1,4 +1,4 @@
-/* database.h - one connection to SQLite, PostgreSQL or an ODBC data source.
+/* database.h - one connection to SQLite, PostgreSQL, Hive or an ODBC data source.
  *
  * SQL goes to the database as written, and row data is always bound: a statement that takes values marks them with ?,
  * outside quotes and comments. A failure's message has the connection's name, the driver's words and the statement,

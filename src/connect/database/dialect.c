@@ -48,6 +48,8 @@ const pst_dialect *pst_dialect_guess(const char *url)
         return pst_dialect_of(PST_VENDOR_SQLITE);
     if (scheme == PST_SCHEME_POSTGRESQL)
         return pst_dialect_of(PST_VENDOR_POSTGRESQL);
+    if (scheme == PST_SCHEME_HIVE)
+        return pst_dialect_of(PST_VENDOR_HIVE);
     const pst_dialect *dialect = pst_dialect_of(PST_VENDOR_OTHER);
     if (scheme != PST_SCHEME_ODBC)
         return dialect;
@@ -75,7 +77,8 @@ static bool is_plain(const pst_dialect *dialect, pst_string name)
 {
     for (size_t i = 0; i < name.length; i++) {
         unsigned char byte = (unsigned char)name.bytes[i];
-        bool may_start = isalpha(byte) || byte >= 0x80 || (byte == '_' && dialect->fold != toupper);
+        bool may_start = isalpha(byte) || byte >= 0x80 ||
+                         (byte == '_' && dialect->fold != toupper && dialect->vendor != PST_VENDOR_HIVE);
         if (!may_start && (i == 0 || !(isdigit(byte) || byte == '_' || strchr(dialect->name_marks, byte))))
             return false;
     }

@@ -18,6 +18,7 @@ typedef enum {
     PST_VENDOR_MYSQL, /* and MariaDB */
     PST_VENDOR_POSTGRESQL,
     PST_VENDOR_SQLITE,
+    PST_VENDOR_HIVE,
     PST_VENDOR_OTHER, /* any other ODBC data source */
 } pst_vendor;
 

@@ -77,6 +77,7 @@ struct pst_driver {
 extern const pst_driver pst_sqlite_driver;
 extern const pst_driver pst_postgresql_driver;
 extern const pst_driver pst_odbc_driver;
+extern const pst_driver pst_hive_driver;
 
 static inline bool pst_argument_is_input(const pst_argument *argument)
 {

@@ -10,8 +10,15 @@ static const struct {
     const char *prefix;
     pst_scheme scheme;
 } prefixes[] = {
-    {"sqlite://", PST_SCHEME_SQLITE},       {"sqlite:", PST_SCHEME_SQLITE}, {"postgresql://", PST_SCHEME_POSTGRESQL},
-    {"postgres://", PST_SCHEME_POSTGRESQL}, {"odbc:", PST_SCHEME_ODBC},     {"", PST_SCHEME_UNKNOWN},
+    {"sqlite://", PST_SCHEME_SQLITE},
+    {"sqlite:", PST_SCHEME_SQLITE},
+    {"postgresql://", PST_SCHEME_POSTGRESQL},
+    {"postgres://", PST_SCHEME_POSTGRESQL},
+    {"odbc:", PST_SCHEME_ODBC},
+    {"hive://", PST_SCHEME_HIVE},
+    {"webhdfs://", PST_SCHEME_WEBHDFS},
+    {"swebhdfs://", PST_SCHEME_WEBHDFS},
+    {"", PST_SCHEME_UNKNOWN},
 };
 
 static size_t find_prefix(const char *url)
@@ -37,7 +44,8 @@ pst_status pst_url_check(const char *url, pst_error *error)
     pst_scheme scheme = pst_url_scheme(url);
     if (scheme == PST_SCHEME_UNKNOWN || (scheme != PST_SCHEME_POSTGRESQL && pst_text_is_blank(pst_url_rest(url))))
         return pst_fail(error, PST_INVALID,
-                        "a database's URL is sqlite:PATH, postgresql://USER@HOST/DATABASE or odbc:CONNECTION-STRING");
+                        "a database's URL is sqlite:PATH, postgresql://USER@HOST/DATABASE or odbc:CONNECTION-STRING; "
+                        "on Hadoop, hive://HOST/DATABASE or webhdfs://HOST");
     return PST_OK;
 }
 
@@ -113,8 +121,33 @@ bool pst_odbc_is_secret(const pst_odbc_attribute *attribute)
     return is_secret;
 }
 
+/* A staging folder's URL follows Hive's own, and may have secrets too. */
+static void add_hadoop_url(const char *url, pst_buffer *safe)
+{
+    while (*url) {
+        size_t length = strcspn(url, "/?&");
+        const char *sign = memrchr(url, '@', length);
+        const char *colon = sign ? memchr(url, ':', (size_t)(sign - url)) : NULL;
+        if (strncasecmp(url, "token=", strlen("token=")) == 0) {
+            pst_buffer_add_text(safe, "token=${HDFS_TOKEN}");
+            url += strcspn(url, "&");
+        } else if (colon) {
+            pst_buffer_add_format(safe, "%.*s" PST_PASSWORD_VARIABLE, (int)(colon + 1 - url), url);
+            url = sign;
+        } else {
+            length += url[length] != '\0';
+            pst_buffer_add(safe, url, length);
+            url += length;
+        }
+    }
+}
+
 static void add_without_password(const char *url, pst_arena *arena, pst_buffer *safe)
 {
+    if (pst_url_scheme(url) == PST_SCHEME_HIVE || pst_url_scheme(url) == PST_SCHEME_WEBHDFS) {
+        add_hadoop_url(url, safe);
+        return;
+    }
     if (pst_url_scheme(url) == PST_SCHEME_ODBC) {
         pst_buffer_add_text(safe, "odbc:");
         pst_odbc_attributes attributes = pst_url_attributes(url, arena);

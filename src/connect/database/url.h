@@ -13,6 +13,8 @@ typedef enum {
     PST_SCHEME_SQLITE,
     PST_SCHEME_POSTGRESQL,
     PST_SCHEME_ODBC,
+    PST_SCHEME_HIVE,
+    PST_SCHEME_WEBHDFS, /* a connection, but no database */
     PST_SCHEME_UNKNOWN,
 } pst_scheme;
 

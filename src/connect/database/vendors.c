@@ -190,6 +190,27 @@ static const pst_dialect dialects[] = {
         .type_names = {"INTEGER", "INTEGER", "INTEGER", "REAL", "DECIMAL(", "TIMESTAMP", "VARCHAR(", "BLOB"},
     },
     {
+        .vendor = PST_VENDOR_HIVE,
+        .name = "Hive",
+        .signs = "", /* it describes Penstock's own driver, whose savepoints are places in its staged rows */
+        .quotes = "``",
+        .reserved =
+            " ARRAY AUTHORIZATION BIGINT BINARY BOOLEAN BOTH CACHE CAST CHAR COMMIT CONF CUBE CURRENT CURSOR"
+            " DATABASE DATE DAYOFWEEK DECIMAL DESCRIBE DOUBLE EXCHANGE EXTENDED EXTERNAL EXTRACT FALSE FLOAT FLOOR"
+            " FOLLOWING FUNCTION GROUPING IF IMPORT INT INTEGER INTERVAL LATERAL LESS LOCAL MACRO MAP MORE NONE"
+            " NUMERIC OF ONLY OUT OVER PARTITION PERCENT PRECEDING PRECISION PRESERVE PROCEDURE RANGE READS REDUCE"
+            " REGEXP REVOKE RLIKE ROLLBACK ROLLUP ROW ROWS SMALLINT START SYNC TABLESAMPLE TIME TIMESTAMP TRANSFORM"
+            " TRIGGER TRUE TRUNCATE UNBOUNDED USER USING VARCHAR VIEWS WINDOW ",
+        .name_marks = "",
+        STANDARD_SAVEPOINTS,
+        .truncate = {"TRUNCATE TABLE ", ""},
+        .session_start_format = "YYYY-MM-DD HH24:MI:SS",
+        .date_literal = {"TIMESTAMP '", "'"},
+        .fraction_digits = 9,
+        .call_style = PST_CALL_NEVER,
+        .type_names = {"SMALLINT", "INT", "BIGINT", "DOUBLE", "DECIMAL(", "TIMESTAMP", "STRING", "BINARY"},
+    },
+    {
         .vendor = PST_VENDOR_OTHER,
         .name = "ODBC",
         .signs = "",

@@ -1,9 +1,8 @@
 #include "connect/flat_file/file_set.h"
-#include "connect/flat_file/commands.h"
 #include "base/shadow_paths.h"
+#include "connect/flat_file/commands.h"
 
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 static bool appends(const pst_file_set *set)
 {
@@ -37,15 +36,19 @@ static pst_status start_file(pst_file_set *set, const char *path, pst_error *err
                      spec->instance, path);
         pst_output_close(&member->output, false);
     }
-    if (spec->creates_folder)
+    if (spec->creates_folder && !spec->hdfs)
         PST_TRY(pst_make_folders(pst_path_folder(spec->arena, path), error));
     if (appends(set))
         PST_TRY(pst_path_seed(spec->path_rules, path, spec->arena, error));
-    PST_TRY(pst_output_open(&member->output, path, appends(set), spec->arena, error));
+    PST_TRY(spec->hdfs ? pst_output_open_on_hdfs(&member->output, spec->hdfs, path, appends(set),
+                                                 set->run->scratch_folder, spec->arena, error)
+                       : pst_output_open(&member->output, path, appends(set), spec->arena, error));
     pst_compression compression = set->may_be_compressed ? pst_compression_of(path) : PST_UNCOMPRESSED;
     member->output.codec = compression ? pst_compressor_new(compression) : NULL;
-    struct stat old;
-    set->lacks_header = !(set->has_one_header && appends(set) && stat(path, &old) == 0 && old.st_size > 0);
+    bool has_header = false;
+    if (set->has_one_header && appends(set))
+        PST_TRY(pst_output_has_content(&member->output, &has_header, error));
+    set->lacks_header = !has_header;
     if (member->output.rivals && !appends(set) && !spec->commands.rows)
         pst_run_warn(set->run, "%s: %s is also being written by another target or run, whose rows may be replaced",
                      spec->instance, path);
@@ -91,7 +94,8 @@ pst_status pst_file_set_start_named(pst_file_set *set, pst_value name, pst_error
     for (char *backslash = strchr(written, '\\'); backslash; backslash = strchr(backslash, '\\'))
         *backslash = '/';
     const char *folder = pst_path_folder(spec->arena, spec->path);
-    const char *inside = without_folder(spec, folder, written[0] == '/' ? pst_path_to_write(spec->path_rules, written, spec->arena) : written);
+    const char *inside = without_folder(
+        spec, folder, written[0] == '/' ? pst_path_to_write(spec->path_rules, written, spec->arena) : written);
     if (climbs(inside, spec->arena))
         return pst_fail(error, PST_FAILED, "the FileName \"%s\" leads out of the target's folder, %s", written, folder);
     if (set->members.count == 0)

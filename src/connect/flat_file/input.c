@@ -1,11 +1,15 @@
 #include "connect/flat_file/input.h"
 #include "base/buffer.h"
-#include "connect/flat_file/commands.h"
 #include "base/shadow_paths.h"
+#include "connect/flat_file/commands.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    LONGEST_LIST = 64 << 20
+};
 
 pst_string pst_without_byte_order_mark(pst_string text)
 {
@@ -70,7 +74,8 @@ static pst_status add_listed_files(pst_input *input, const pst_connector_spec *s
     const char *title = command ? "from the command" : spec->path;
     pst_string list;
     PST_TRY(command ? pst_gather_text(command, run, &input->arena, &list, error)
-                    : pst_file_load(pst_path_to_read(spec->path_rules, spec->path, &input->arena), &input->arena, &list, error));
+                    : pst_file_load(pst_path_to_read(spec->path_rules, spec->path, &input->arena), &input->arena, &list,
+                                    error));
     if (strlen(list.bytes) != list.length)
         return pst_fail(error, PST_FAILED, "the file list %s holds NUL bytes; save it as plain text", title);
     const char *next = pst_without_byte_order_mark(list).bytes;
@@ -84,8 +89,68 @@ static pst_status add_listed_files(pst_input *input, const pst_connector_spec *s
     return PST_OK;
 }
 
+static pst_status add_hdfs_files(pst_input *input, const pst_connector_spec *spec, pst_hdfs *client, const char *path,
+                                 pst_run *run, pst_error *error)
+{
+    pst_hdfs_files found;
+    PST_TRY(pst_hdfs_find(client, path, &input->arena, &found, error));
+    PST_EACH (remote, found) {
+        pst_input_file *file = new_file(input, remote->path, run);
+        file->hdfs = spec->hdfs;
+        file->remote = *remote;
+        file->compression = input->may_be_compressed ? pst_compression_of(remote->path) : PST_UNCOMPRESSED;
+        set_size(file, file->compression ? 0 : remote->size, run);
+        file->is_stream = true;
+    }
+    return PST_OK;
+}
+
+/* A list on HDFS names files and folders of its own cluster. */
+static pst_status add_hdfs_list(pst_input *input, const pst_connector_spec *spec, pst_hdfs *client, pst_run *run,
+                                pst_error *error)
+{
+    pst_arena *arena = &input->arena;
+    pst_hdfs_file file;
+    pst_string list;
+    PST_TRY(pst_hdfs_look(client, spec->path, &file, error));
+    if (!file.exists || file.is_folder || file.size > LONGEST_LIST)
+        return pst_fail(error, PST_FAILED, "the file list %s is missing, a folder, or too long for one", spec->path);
+    PST_TRY(pst_hdfs_read(client, spec->path, 0, file.size, &list, error));
+    if (memchr(list.bytes, '\0', list.length))
+        return pst_fail(error, PST_FAILED, "the file list %s holds NUL bytes; save it as plain text", spec->path);
+    list = pst_without_byte_order_mark(list);
+    const char *cluster =
+        pst_arena_text_of_length(arena, spec->path, (size_t)(pst_hdfs_inner_path(spec->path) - spec->path) + 1);
+    char *rest = pst_arena_text_of_length(arena, list.bytes, list.length);
+    for (size_t line = 1; rest; line++) {
+        const char *name = pst_trimmed(strsep(&rest, "\n"), arena);
+        if (!*name)
+            continue;
+        if (!strstr(name, "://"))
+            name = pst_path_join(arena, *name == '/' ? cluster : pst_path_folder(arena, spec->path),
+                                 name + strspn(name, "/"));
+        pst_status status = strncmp(name, cluster, strlen(cluster)) == 0
+                                ? add_hdfs_files(input, spec, client, name, run, error)
+                                : pst_fail(error, PST_FAILED, "the file is not under %s", cluster);
+        PST_TRY(pst_in_context(status, error, "file list %s, line %zu", spec->path, line));
+    }
+    return PST_OK;
+}
+
+static pst_status open_on_hdfs(pst_input *input, const pst_connector_spec *spec, pst_run *run, pst_error *error)
+{
+    pst_hdfs *client;
+    PST_TRY(pst_hdfs_open(spec->hdfs, &client, error));
+    pst_status status = spec->is_file_list ? add_hdfs_list(input, spec, client, run, error)
+                                           : add_hdfs_files(input, spec, client, spec->path, run, error);
+    pst_hdfs_close(client);
+    return status;
+}
+
 pst_status pst_input_open(pst_input *input, const pst_connector_spec *spec, pst_run *run, pst_error *error)
 {
+    if (spec->hdfs)
+        return open_on_hdfs(input, spec, run, error);
     if (spec->is_file_list)
         return add_listed_files(input, spec, run, error);
     if (spec->commands.rows)
@@ -128,11 +193,19 @@ static pst_status read_stream(pst_piece *piece, char *bytes, pst_error *error)
     if (file->has_ended)
         return PST_OK;
     if (!file->file.is_open)
-        PST_TRY(pst_file_open(&file->file, file->path, O_RDONLY, error));
+        PST_TRY(file->hdfs ? pst_download_start(file->hdfs, &file->remote, &file->download, &file->file, error)
+                           : pst_file_open(&file->file, file->path, O_RDONLY, error));
     if (file->compression && !file->codec)
         file->codec = pst_decompressor_new(file->compression);
-    PST_TRY(file->codec ? pst_codec_read(file->codec, &file->file, bytes, wanted, &piece->size, error)
-                        : pst_file_read(&file->file, PST_NEXT_BYTES, bytes, wanted, &piece->size, error));
+    pst_status status = file->codec ? pst_codec_read(file->codec, &file->file, bytes, wanted, &piece->size, error)
+                                    : pst_file_read(&file->file, PST_NEXT_BYTES, bytes, wanted, &piece->size, error);
+    if (file->download && (status != PST_OK || piece->size < wanted)) {
+        pst_status end = pst_download_end(&file->download, error);
+        status = end == PST_OK ? status : end;
+        pst_file_close(&file->file);
+        file->has_ended = true;
+    }
+    PST_TRY(status);
     piece->is_last = piece->size < wanted;
     file->has_ended = piece->is_last;
     if (piece->is_last)
@@ -156,6 +229,8 @@ pst_status pst_piece_read(pst_piece *piece, char *bytes, pst_error *error)
 void pst_input_close(pst_input *input)
 {
     PST_EACH (file, input->files) {
+        pst_error ignored;
+        (void)!pst_download_end(&(*file)->download, &ignored);
         pst_file_close(&(*file)->file);
         pst_codec_free(&(*file)->codec);
     }

@@ -7,6 +7,7 @@
 
 #include "base/compression.h"
 #include "base/file.h"
+#include "connect/hdfs/download.h"
 #include "engine/connector.h"
 
 #include <stdatomic.h>
@@ -18,7 +19,10 @@ typedef struct {
     uint64_t size;
     pst_file file;
     pst_compression compression;
-    pst_codec *codec; /* while a compressed file is read */
+    pst_codec *codec;           /* while a compressed file is read */
+    const pst_connection *hdfs; /* NULL for a local file; one on HDFS is a stream */
+    pst_hdfs_file remote;
+    pst_download *download;
     atomic_bool has_ended;
 } pst_input_file;
 

@@ -118,6 +118,27 @@ pst_status pst_output_open(pst_output *output, const char *path, bool appends, p
     return PST_OK;
 }
 
+pst_status pst_output_open_on_hdfs(pst_output *output, const pst_connection *connection, const char *path, bool appends,
+                                   const char *scratch_folder, pst_arena *arena, pst_error *error)
+{
+    *output = (pst_output){.arena = arena, .path = path, .appends = appends};
+    PST_TRY(pst_hdfs_open(connection, &output->hdfs, error));
+    PST_TRY(pst_hdfs_check_writable(output->hdfs, path, error));
+    output->hidden_path =
+        pst_arena_format(arena, "%s/.penstock-%s", pst_path_folder(arena, path), pst_hdfs_unique_word(arena));
+    return pst_file_open_scratch(&output->file, scratch_folder, error);
+}
+
+pst_status pst_output_has_content(const pst_output *output, bool *has_content, pst_error *error)
+{
+    struct stat old;
+    pst_hdfs_file remote = {0};
+    if (output->hdfs)
+        PST_TRY(pst_hdfs_look(output->hdfs, output->path, &remote, error));
+    *has_content = output->hdfs ? remote.size > 0 : stat(output->path, &old) == 0 && old.st_size > 0;
+    return PST_OK;
+}
+
 pst_status pst_output_write(pst_output *output, pst_string bytes, pst_error *error)
 {
     output->size += bytes.length;
@@ -142,11 +163,24 @@ static pst_status reserve_appended_space(const pst_output *output, pst_error *er
     return status;
 }
 
+static pst_status upload(pst_output *output, pst_error *error)
+{
+    pst_hdfs_file old;
+    PST_TRY(pst_hdfs_look(output->hdfs, output->path, &old, error));
+    output->may_be_uploaded = true;
+    PST_TRY(pst_in_context(pst_hdfs_upload(output->hdfs, &output->file, output->hidden_path, &old, error), error,
+                           "%s is unchanged", output->path));
+    pst_file_close(&output->file);
+    return PST_OK;
+}
+
 pst_status pst_output_finish(pst_output *output, pst_error *error)
 {
     if (output->codec)
         PST_TRY(pst_codec_finish(output->codec, &output->file, error));
     pst_codec_free(&output->codec);
+    if (output->hdfs)
+        return upload(output, error);
     PST_TRY(pst_file_finish(&output->file, error));
     return output->hidden_path && output->appends ? reserve_appended_space(output, error) : PST_OK;
 }
@@ -193,6 +227,11 @@ pst_status pst_output_publish(pst_output *output, pst_error *error)
 {
     if (!output->hidden_path)
         return PST_OK;
+    if (output->hdfs) {
+        PST_TRY(pst_hdfs_publish(output->hdfs, output->hidden_path, output->path, output->appends, error));
+        output->hidden_path = NULL;
+        return PST_OK;
+    }
     if (output->appends) {
         PST_TRY(append(output, error));
         unlink(output->hidden_path);
@@ -207,6 +246,12 @@ pst_status pst_output_publish(pst_output *output, pst_error *error)
 
 const char *pst_output_close(pst_output *output, bool keeps_partial)
 {
+    if (output->hdfs) {
+        if (output->hidden_path && output->may_be_uploaded)
+            pst_hdfs_remove(output->hdfs, output->hidden_path);
+        pst_hdfs_close(output->hdfs);
+        output->hidden_path = NULL;
+    }
     const char *partial = output->hidden_path && keeps_partial ? partial_path(output) : NULL;
     pst_error ignored;
     if (partial && output->codec && pst_codec_finish(output->codec, &output->file, &ignored) != PST_OK)

@@ -8,6 +8,7 @@
 
 #include "base/compression.h"
 #include "base/file.h"
+#include "connect/hdfs/hdfs.h"
 
 typedef struct {
     pst_arena *arena;
@@ -17,6 +18,8 @@ typedef struct {
     pst_file lock;
     const char *hidden_path; /* NULL when writing directly, and once published */
     unsigned rivals;         /* other writers that had the same target open first */
+    pst_hdfs *hdfs;          /* NULL for a local target */
+    bool may_be_uploaded;
     uint64_t size;
     pst_codec *codec; /* a caller may set it after opening; close frees it */
 } pst_output;
@@ -24,6 +27,13 @@ typedef struct {
 /* Names are kept in the arena. */
 PST_MUST_USE pst_status pst_output_open(pst_output *output, const char *path, bool appends, pst_arena *arena,
                                         pst_error *error);
+/* Bytes go to a scratch file, which finishing copies to a hidden file on HDFS, so that a copy can be tried again. No
+ * partial file is kept. */
+PST_MUST_USE pst_status pst_output_open_on_hdfs(pst_output *output, const pst_connection *connection, const char *path,
+                                                bool appends, const char *scratch_folder, pst_arena *arena,
+                                                pst_error *error);
+/* Whether the target holds any byte now. */
+PST_MUST_USE pst_status pst_output_has_content(const pst_output *output, bool *has_content, pst_error *error);
 PST_MUST_USE pst_status pst_output_write(pst_output *output, pst_string bytes, pst_error *error);
 /* Writes what lies in the hidden file of from, past the offset. */
 PST_MUST_USE pst_status pst_output_copy(const pst_output *from, uint64_t offset, pst_output *to, pst_error *error);

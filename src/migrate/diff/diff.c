@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "connect/database/url.h"
 #include "migrate/diff/comparison.h"
 #include "session/connections.h"
@@ -45,6 +46,11 @@ static pst_status open_side(pst_comparison *comparison, size_t side, pst_error *
     const pst_diff_input *input = &comparison->request->inputs[side];
     pst_diff_side *opened = &comparison->sides[side];
     opened->arena = comparison->arena;
+    if (pst_path_is_hdfs(input->place)) {
+        pst_diff_input *file = pst_arena_copy(comparison->arena, input, sizeof *input);
+        PST_TRY(pst_choose_hdfs(comparison->request->options, &file->place, comparison->arena, &file->hdfs, error));
+        return pst_diff_open_file(opened, file, &comparison->run, error);
+    }
     if (pst_url_scheme(input->place) != PST_SCHEME_UNKNOWN) {
         PST_TRY(pst_url_check(input->place, error));
         if (!input->table)

@@ -28,6 +28,7 @@ typedef struct {
     const char *code_page;
     const char *widths; /* of a fixed-width file's fields, between commas */
     pst_header header;
+    const pst_connection *hdfs; /* found by the comparison, for a place on HDFS */
 } pst_diff_input;
 
 typedef struct {

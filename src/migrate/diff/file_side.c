@@ -117,10 +117,24 @@ static pst_status read_row(pst_diff_side *side, pst_error *error)
     return pst_in_context(status, error, "%s, line %" PRIu64, side->name, side->row.form.line);
 }
 
+static pst_status read_hdfs_sample(const pst_input_file *input, pst_buffer *sample, pst_error *error)
+{
+    pst_hdfs *client;
+    pst_string bytes;
+    PST_TRY(pst_hdfs_open(input->hdfs, &client, error));
+    pst_status status =
+        pst_hdfs_read(client, input->path, 0, input->size < SAMPLE_BYTES ? input->size : SAMPLE_BYTES, &bytes, error);
+    pst_buffer_add(sample, bytes.bytes, bytes.length);
+    pst_hdfs_close(client);
+    return status;
+}
+
 /* A pipe can be read only once, so it gives none. */
 static pst_status read_sample(const pst_input_file *input, pst_buffer *sample, pst_error *error)
 {
     char *bytes = pst_buffer_reserve(sample, SAMPLE_BYTES);
+    if (input->hdfs)
+        return read_hdfs_sample(input, sample, error);
     if (input->is_stream)
         return PST_OK;
     pst_file file = {0};
@@ -220,7 +234,9 @@ pst_status pst_diff_open_file(pst_diff_side *side, const pst_diff_input *input, 
     side->self = file;
     side->read = read_row;
     side->name = input->place;
-    PST_TRY(pst_input_open(&file->input, &(pst_connector_spec){.path = input->place}, run, error));
+    PST_TRY(pst_input_open(&file->input, &(pst_connector_spec){.path = input->place, .hdfs = input->hdfs}, run, error));
+    if (file->input.files.count == 0)
+        return pst_fail(error, PST_FAILED, "the folder %s holds no files", input->place);
     pst_buffer sample = {0};
     pst_status status = set_layout(side, input, &sample, error);
     pst_buffer_free(&sample);

@@ -9,6 +9,7 @@
 #include "connect/xml/xml.h"
 #include "session/commands.h"
 #include "session/connections.h"
+#include "session/plan/hadoop.h"
 #include "session/plan/sequential.h"
 
 const pst_connector *const pst_standard_connectors[] = {
@@ -99,8 +100,8 @@ static pst_status find_path(const pst_blueprint *blueprint, const pst_node *node
 static pst_status require_command(const pst_blueprint *blueprint, const pst_node *node, const char *setting,
                                   const pst_command **command, pst_error *error)
 {
-    PST_TRY(pst_prepare_file_command(blueprint->settings, setting, pst_property_text(node->properties, setting), command,
-                                error));
+    PST_TRY(pst_prepare_file_command(blueprint->settings, setting, pst_property_text(node->properties, setting),
+                                     command, error));
     return *command ? PST_OK : pst_fail(error, PST_INVALID, "its '%s' is empty", setting);
 }
 
@@ -170,7 +171,13 @@ static pst_status find_framing_commands(const pst_blueprint *blueprint, pst_node
     if (pst_property_is(node->properties, "Header Options", "Use header command output"))
         PST_TRY(require_command(blueprint, node, "Header Command", &commands->header, error));
     return pst_prepare_file_command(blueprint->settings, "Footer Command",
-                               pst_property_text(node->properties, "Footer Command"), &commands->footer, error);
+                                    pst_property_text(node->properties, "Footer Command"), &commands->footer, error);
+}
+
+static bool is_hdfs_connector(const char *name)
+{
+    return strncasecmp(name, PST_HDFS_READER, strlen(PST_HDFS_READER)) == 0 ||
+           strncasecmp(name, PST_HDFS_WRITER, strlen(PST_HDFS_WRITER)) == 0;
 }
 
 static pst_status find_output_file(const pst_blueprint *blueprint, pst_node *node, pst_error *error)
@@ -180,6 +187,8 @@ static pst_status find_output_file(const pst_blueprint *blueprint, pst_node *nod
         if (is_command(blueprint, node, "Output Type"))
             return find_target_command(blueprint, node, error);
     }
+    if (is_hdfs_connector(pst_job_connector_name(blueprint->settings, node->instance, node->endpoint.spec.definition)))
+        return pst_find_exported_hdfs_file(blueprint, node, error);
     pst_path path = {0};
     PST_TRY(find_path(blueprint, node, "Output file directory", "Output filename", PST_PATH_OUTPUT, &path, error));
     pst_connector_spec *spec = &node->endpoint.spec;
@@ -242,6 +251,8 @@ static bool is_named(const pst_connector *connector, const char *name)
 
 static const pst_connector *find_connector(const char *name, bool is_writer)
 {
+    if (is_hdfs_connector(name))
+        return is_writer ? &pst_file_writer_connector : &pst_file_reader_connector;
     for (const pst_connector *const *each = pst_standard_connectors; *each; each++) {
         if (is_named(*each, name) && ((*each)->bind_writer || (*each)->bind_table) == is_writer)
             return *each;
@@ -273,12 +284,16 @@ pst_status pst_connect_definition(pst_blueprint *blueprint, pst_node *node, cons
     pst_resolve_properties(blueprint, node, &settings, owners);
     start_endpoint(blueprint, node, connector, definition);
     if (is_target)
-        return find_outputs(blueprint, node, error);
-    if (connector == &pst_sequential_reader_connector)
-        return pst_find_sequential_file(blueprint, node, error);
-    if (is_command(blueprint, node, "Input Type"))
-        return find_source_command(blueprint, node, error);
-    return connector->uses_database ? PST_OK : find_input(blueprint, node, "Source", error);
+        PST_TRY(find_outputs(blueprint, node, error));
+    else if (connector == &pst_sequential_reader_connector)
+        PST_TRY(pst_find_sequential_file(blueprint, node, error));
+    else if (is_command(blueprint, node, "Input Type"))
+        PST_TRY(find_source_command(blueprint, node, error));
+    else if (is_hdfs_connector(name))
+        PST_TRY(pst_find_exported_hdfs_file(blueprint, node, error));
+    else if (!connector->uses_database)
+        PST_TRY(find_input(blueprint, node, "Source", error));
+    return pst_attach_hdfs(blueprint, node, error);
 }
 
 static const pst_definition *define_lookup_source(pst_blueprint *blueprint, const pst_node *node)
@@ -311,5 +326,7 @@ pst_status pst_connect_lookup(pst_blueprint *blueprint, pst_node *node, pst_erro
     bool is_file = pst_property_is(node->properties, "Source Type", "Flat File");
     start_endpoint(blueprint, node, is_file ? &pst_file_reader_connector : &pst_relational_reader_connector,
                    define_lookup_source(blueprint, node));
-    return is_file ? find_input(blueprint, node, "Lookup source", error) : PST_OK;
+    if (is_file)
+        PST_TRY(find_input(blueprint, node, "Lookup source", error));
+    return pst_attach_hdfs(blueprint, node, error);
 }

@@ -1,5 +1,6 @@
 #include "transform/target/connection_group.h"
 
+#include "connect/database/hive/hive.h"
 #include "connect/database/url.h"
 #include "connect/database/writer/load.h"
 #include "transform/types.h"
@@ -124,7 +125,7 @@ static uint64_t commit_interval_of(const pst_target *target)
 {
     const pst_properties *session = target->table->spec->session;
     if (input_of(target).has_marks || pst_property_is(session, "Commit Type", "User Defined") ||
-        pst_property_flag(session, "Commit Only On Success"))
+        pst_property_flag(session, "Commit Only On Success") || pst_connection_is_hive(target->table->spec->connection))
         return 0;
     return (uint64_t)pst_property_integer(session, "Commit Interval");
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 PST_MUST_USE pst_status pst_schema_read_sqlite(const pst_schema_reading *reading, pst_error *error);
 PST_MUST_USE pst_status pst_schema_read_postgresql(const pst_schema_reading *reading, pst_error *error);
+PST_MUST_USE pst_status pst_schema_read_hive(const pst_schema_reading *reading, pst_error *error);
 PST_MUST_USE pst_status pst_schema_read_odbc(const pst_schema_reading *reading, pst_error *error);
 
 pst_schema_table *pst_schema_add_table(const pst_schema_reading *reading, const char *schema_name, const char *name);

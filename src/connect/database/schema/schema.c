@@ -121,6 +121,8 @@ pst_status pst_schema_read(pst_database *database, const char *home, pst_arena *
         return pst_schema_read_sqlite(&reading, error);
     if (schema->dialect->vendor == PST_VENDOR_POSTGRESQL)
         return pst_schema_read_postgresql(&reading, error);
+    if (schema->dialect->vendor == PST_VENDOR_HIVE)
+        return pst_schema_read_hive(&reading, error);
     return pst_schema_read_odbc(&reading, error);
 }
 
@@ -130,6 +132,7 @@ pst_status pst_schema_read_table(pst_database *database, const char *owner, cons
     pst_schema schema = {.dialect = pst_database_dialect(database), .home = owner};
     pst_schema_reading reading = {database, &schema, arena, name};
     PST_TRY(schema.dialect->vendor == PST_VENDOR_POSTGRESQL ? pst_schema_read_postgresql(&reading, error)
+            : schema.dialect->vendor == PST_VENDOR_HIVE     ? pst_schema_read_hive(&reading, error)
                                                             : pst_schema_read_odbc(&reading, error));
     *table = pst_schema_find_table(&schema, NULL, name);
     return *table && (*table)->columns.count > 0

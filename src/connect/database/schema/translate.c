@@ -33,7 +33,7 @@ static const char *long_text_type(pst_vendor vendor)
 {
     static const char *const names[PST_VENDOR_OTHER + 1] = {
         [PST_VENDOR_POSTGRESQL] = "TEXT",          [PST_VENDOR_SQLITE] = "TEXT",    [PST_VENDOR_MYSQL] = "LONGTEXT",
-        [PST_VENDOR_SQL_SERVER] = "NVARCHAR(MAX)", [PST_VENDOR_SYBASE] = "UNITEXT",
+        [PST_VENDOR_SQL_SERVER] = "NVARCHAR(MAX)", [PST_VENDOR_SYBASE] = "UNITEXT", [PST_VENDOR_HIVE] = "STRING",
     };
     return names[vendor] ? names[vendor] : "CLOB";
 }

@@ -29,11 +29,12 @@ static const char *declared_type(const pst_field *field, pst_arena *arena)
 /* The writer's own statements quote only the names that need it, so the table is made in the same way. */
 const char *pst_columns_sql(const pst_dialect *dialect, const pst_fields *fields, bool with_key, pst_arena *arena)
 {
+    bool has_constraints = dialect->vendor != PST_VENDOR_HIVE;
     pst_schema_table *described = pst_schema_new_table("", "", arena);
     pst_schema_index key = {.name = "", .kind = PST_INDEX_PRIMARY, .is_constraint = true, .definition = ""};
     PST_EACH (field, *fields) {
         pst_schema_add_column(described, field->name, declared_type(field, arena), arena);
-        if (with_key && field->is_primary_key)
+        if (with_key && has_constraints && field->is_primary_key)
             *PST_APPEND(arena, key.columns) = field->name;
     }
     if (key.columns.count > 0)
@@ -48,7 +49,7 @@ const char *pst_columns_sql(const pst_dialect *dialect, const pst_fields *fields
         bool is_any_number =
             dialect->vendor == PST_VENDOR_SQLITE && strcmp(declared_type(field, arena), "numeric") == 0;
         pst_buffer_add_format(&sql, " %s%s", is_any_number ? "NUMERIC" : translated->columns.items[i].declared_type,
-                              field->is_not_null || field->is_primary_key ? " NOT NULL" : "");
+                              has_constraints && (field->is_not_null || field->is_primary_key) ? " NOT NULL" : "");
     }
     PST_EACH (name, key.columns) {
         pst_buffer_add_text(&sql, name == key.columns.items ? ", PRIMARY KEY (" : ", ");

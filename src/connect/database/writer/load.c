@@ -2,6 +2,7 @@
 #include "connect/database/writer/load.h"
 
 #include "connect/database/dialect.h"
+#include "connect/database/hive/hive.h"
 #include "connect/database/script.h"
 #include "connect/database/shadow/shadow.h"
 #include "connect/database/url.h"
@@ -85,7 +86,9 @@ pst_status pst_load_connect(pst_load *load, pst_run *run, pst_error *error)
     PST_EACH (table, load->tables)
         open_table(*table);
     pst_transaction_start(load);
-    return PST_OK;
+    if (!pst_connection_is_hive(spec->connection))
+        return PST_OK;
+    return pst_in_context(pst_hive_check_staging(load->database, error), error, "target %s", spec->instance);
 }
 
 static pst_status run_script(const pst_table *table, const char *setting, pst_error *error)

@@ -1,6 +1,7 @@
 #include "connect/database/writer/statements.h"
 
 #include "connect/database/dialect.h"
+#include "connect/database/hive/hive.h"
 #include "connect/database/writer/load.h"
 
 static const pst_dialect *dialect_of(const pst_table *table)
@@ -163,6 +164,8 @@ pst_status pst_table_probe(pst_table *table, pst_error *error)
 
 pst_status pst_table_truncate(const pst_table *table, pst_error *error)
 {
+    if (pst_connection_is_hive(table->spec->connection))
+        return pst_hive_replace_rows(table->load->database, table->sql_name, error);
     pst_buffer sql = {0};
     pst_dialect_add_truncate(dialect_of(table), table->sql_name, &sql);
     if (execute(table, &sql, error) == PST_OK)

@@ -1,6 +1,7 @@
 /* The rows and the transactions of a load: when units are sent, and what a commit, a rollback and a deadlock do. */
 #include "connect/database/writer/transaction.h"
 
+#include "connect/database/hive/hive.h"
 #include "connect/database/writer/checkpoint.h"
 #include "connect/database/writer/commit_log.h"
 #include "connect/database/writer/refusals.h"
@@ -140,6 +141,9 @@ static bool is_spoilt(const pst_load *load)
 
 static pst_status commit(pst_load *load, pst_error *error)
 {
+    /* Even without rows, its commit may have a table to empty. */
+    if (pst_connection_is_hive(load->spec->connection))
+        PST_TRY(pst_database_begin(load->database, error));
     PST_TRY(pst_checkpoint_write(load, error));
     if (load->hastens_commits)
         PST_TRY(pst_bulk_hasten_commit(load->database, error));

@@ -47,7 +47,11 @@ static place read_place(pst_line *line, const pst_yaml *step, const char *verb)
         pst_job_fault(reader, step, "%s needs a file, or a table and a connection", verb);
     const char *connection = pst_job_text_at(reader, step, "connection", NULL);
     const char *base = pst_path_base_name(found.text);
-    if (connection) {
+    if (connection && (found.text[0] == '/' || pst_path_is_hdfs(connection))) {
+        /* No table starts with a slash. */
+        found.text = pst_arena_format(reader->arena, "hdfs://%s%s%s", connection_name(line, connection),
+                                      found.text[0] == '/' ? "" : "/~/", found.text);
+    } else if (connection) {
         found.connection = connection_name(line, connection);
         found.database_type = "ODBC";
         base = strrchr(found.text, '.') ? strrchr(found.text, '.') + 1 : found.text;
@@ -69,7 +73,8 @@ static void put_unless_set(pst_line *line, pst_settings *settings, const char *n
 static void name_file(pst_line *line, const place *file, const char *directory, const char *name,
                       pst_settings *settings)
 {
-    bool is_whole = file->text[0] == '/' || strncmp(file->text, "$PM", strlen("$PM")) == 0;
+    bool is_whole =
+        file->text[0] == '/' || pst_path_is_hdfs(file->text) || strncmp(file->text, "$PM", strlen("$PM")) == 0;
     put_unless_set(line, settings, directory, is_whole ? "" : job_folder(line));
     put_unless_set(line, settings, name, file->text);
 }

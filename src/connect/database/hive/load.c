@@ -1,0 +1,139 @@
+/* A commit: the staged rows go to HDFS, an external table is laid over them, and one statement moves them. */
+#include "connect/database/hive/internal.h"
+
+#include "connect/database/texts.h"
+
+#include <unistd.h>
+
+/* The way of one stage's rows. */
+typedef struct {
+    pst_hive_stage *stage;
+    const char *folder;
+    const char *table; /* NULL until it may exist */
+} delivery;
+
+typedef PST_LIST(delivery) deliveries;
+
+static pst_status open_staging(const pst_hadoop_address *address, pst_arena *arena, pst_hdfs **client,
+                               const char **folder, pst_error *error)
+{
+    if (!*address->staging)
+        return pst_fail(error, PST_INVALID,
+                        "writing to Hive needs a folder on HDFS; end the URL with "
+                        "?staging=webhdfs://HOST:PORT/FOLDER, or with &staging= after other options");
+    pst_hadoop_address staging;
+    PST_TRY(pst_in_context(pst_hadoop_address_read(address->staging, arena, &staging, error), error, "staging"));
+    if (!*staging.path || strpbrk(staging.path, "$'\\") || strpbrk(address->filesystem, "$'\\"))
+        return pst_fail(error, PST_INVALID,
+                        "staging= must name a folder, and neither it nor filesystem= may hold $, ' or \\");
+    *folder = staging.path;
+    return pst_hdfs_open(&(pst_connection){.name = "staging", .url = address->staging}, client, error);
+}
+
+pst_status pst_hive_check_staging(pst_database *database, pst_error *error)
+{
+    pst_hive *hive = (pst_hive *)database;
+    if (!hive->staging)
+        PST_TRY(open_staging(&hive->address, &database->arena, &hive->staging, &hive->staging_folder, error));
+    const char *path = pst_path_join(&database->arena, hive->staging_folder, "penstock_stage");
+    return pst_in_context(pst_hdfs_check_writable(hive->staging, path, error), error, "staging");
+}
+
+/* Were the table to lie on another file system than the file, it would be empty, and so would the load. */
+static pst_status check_visible(pst_hive *hive, const delivery *way, pst_arena *arena, pst_error *error)
+{
+    pst_text_rows rows;
+    PST_TRY(pst_database_texts(&hive->base, pst_arena_format(arena, "SELECT 'x' FROM %s LIMIT 1", way->table), 1, arena,
+                               &rows, error));
+    if (rows.count == 0 && way->stage->size > 0)
+        return pst_fail(error, PST_FAILED,
+                        "Hive does not see the rows in %s; add filesystem=hdfs://NAMENODE:PORT to the URL",
+                        way->folder);
+    return PST_OK;
+}
+
+static pst_status put_in_reach(pst_hive *hive, delivery *way, pst_arena *arena, pst_error *error)
+{
+    const pst_hive_stage *stage = way->stage;
+    const char *name = pst_arena_format(arena, "penstock_stage_%s", pst_hdfs_unique_word(arena));
+    way->folder = pst_path_join(arena, hive->staging_folder, name);
+    if (ftruncate(stage->rows.descriptor, (off_t)stage->size) != 0)
+        return pst_fail_system(error, "cannot write the scratch file for %s", stage->table);
+    PST_TRY(pst_hdfs_upload(hive->staging, &stage->rows, pst_path_join(arena, way->folder, "rows"), NULL, error));
+    pst_buffer sql = {0};
+    pst_buffer_add_format(&sql, "CREATE EXTERNAL TABLE %s (", name);
+    for (size_t i = 0; i < stage->columns.count; i++)
+        pst_buffer_add_format(&sql, "%sc%zu STRING", i ? ", " : "", i);
+    pst_buffer_add_format(&sql, ") ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' STORED AS TEXTFILE LOCATION '%s%s'",
+                          hive->address.filesystem, way->folder);
+    way->table = name;
+    PST_TRY(pst_hive_run(hive, pst_buffer_finish(&sql, arena), error));
+    return check_visible(hive, way, arena, error);
+}
+
+/* An overwrite would keep the partitions that get no row, so a table that has some is truncated. */
+static pst_status move_rows(pst_hive *hive, const delivery *way, pst_arena *arena, pst_error *error)
+{
+    const pst_hive_stage *stage = way->stage;
+    pst_text_list partitions = {0};
+    PST_EACH (column, stage->columns) {
+        if (column->is_partition)
+            *PST_APPEND(arena, partitions) = column->name;
+    }
+    bool truncates = stage->replaces && partitions.count > 0;
+    if (partitions.count > 0)
+        PST_TRY(pst_hive_run(hive, "SET hive.exec.dynamic.partition.mode=nonstrict", error));
+    if (truncates)
+        PST_TRY(pst_hive_run(hive, pst_arena_format(arena, "TRUNCATE TABLE %s", stage->table), error));
+    pst_buffer sql = {0};
+    pst_buffer_add_format(&sql, "INSERT %s TABLE %s", stage->replaces && !truncates ? "OVERWRITE" : "INTO",
+                          stage->table);
+    if (partitions.count > 0)
+        pst_buffer_add_format(&sql, " PARTITION (%s)", pst_sql_names(hive->base.dialect, "", &partitions, arena));
+    for (size_t i = 0; i < stage->columns.count; i++) {
+        pst_buffer_add_text(&sql, i ? ", " : " SELECT ");
+        pst_hive_add_decoding(&stage->columns.items[i], i, &sql);
+    }
+    pst_buffer_add_format(&sql, " FROM %s", way->table);
+    pst_status status = pst_hive_run(hive, pst_buffer_finish(&sql, arena), error);
+    if (hive->transport.is_broken)
+        return pst_in_context(status, error, "the statement may still have loaded the rows");
+    return truncates ? pst_in_context(status, error, "it has been truncated") : status;
+}
+
+/* All that can fail without harm comes before the first table changes. */
+static pst_status deliver(pst_hive *hive, const deliveries *ways, pst_arena *arena, pst_error *error)
+{
+    PST_EACH (way, *ways)
+        PST_TRY(
+            pst_in_context(put_in_reach(hive, way, arena, error), error, "staging the rows of %s", way->stage->table));
+    const char *loaded = "";
+    PST_EACH (way, *ways) {
+        PST_TRY(pst_in_context(move_rows(hive, way, arena, error), error, "%sloading %s", loaded, way->stage->table));
+        way->stage->replaces = false;
+        loaded = pst_arena_format(arena, "%s%s has its new rows; ", loaded, way->stage->table);
+    }
+    return PST_OK;
+}
+
+pst_status pst_hive_load_stages(pst_hive *hive, pst_error *error)
+{
+    pst_arena arena = {0};
+    deliveries ways = {0};
+    PST_EACH (stage, hive->stages) {
+        if ((*stage)->size > 0 || (*stage)->replaces)
+            PST_APPEND(&arena, ways)->stage = *stage;
+    }
+    pst_status status = deliver(hive, &ways, &arena, error);
+    PST_EACH (way, ways) {
+        pst_error ignored;
+        if (way->table)
+            (void)!pst_hive_run(hive, pst_arena_format(&arena, "DROP TABLE IF EXISTS %s", way->table), &ignored);
+        if (way->folder)
+            pst_hdfs_remove(hive->staging, way->folder);
+        way->stage->size = 0;
+        way->stage->saved_size = 0;
+    }
+    pst_arena_free(&arena);
+    return status;
+}
