@@ -26,15 +26,17 @@ class Site:
                           "publications": {"shop": {"topic": "Sales", "files": {"ORDERS": "orders.csv"}}},
                           "subscriptions": {"billing": {"topic": "Sales", "target": target,
                                                         "tables": {"ORDERS": "BILLED"}}}})
-        write = {"create": True, "load_type": "bulk"}
+
+        def write(table: str, url: str) -> dict[str, object]:
+            return {"write": table, "connection": url, "create": True, "load_type": "bulk"}
         self.save("load", {"steps": [{"read": "orders.csv", "columns": COLUMNS},
-                                     {"write": "LOADED", "connection": repository, **write}]})
+                                     write("LOADED", repository)]})
         stamps = {"DIH__PUBLICATION_INSTANCE_ID": "TO_BIGINT('900000')",
                   "DIH__PUBLICATION_INSTANCE_DATE": "SESSSTARTTIME"}
         self.save("stamp", {"steps": [{"read": "orders.csv", "columns": COLUMNS}, {"compute": stamps},
-                                      {"write": "ORDERS", "connection": repository, **write}]})
+                                      write("ORDERS", repository)]})
         self.save("copy", {"steps": [{"read": "LOADED", "connection": repository, "columns": COLUMNS},
-                                     {"write": "COPIED", "connection": target, **write}]})
+                                     write("COPIED", target)]})
         self.time("hub", "apply")
 
     def save(self, name: str, content: object) -> None:
@@ -66,7 +68,7 @@ def race(label: str, new_site: Callable[[], Site], runs: int) -> bool:
         rounds.append([site.time("hub", "publish"), site.time("run", "load.yaml"),
                        site.time("hub", "consume"), site.time("run", "copy.yaml"), site.time("run", "stamp.yaml")])
         is_whole &= site.rows_delivered() == ROWS
-    publish, load, consume, copy, stamp = map(statistics.median, zip(*rounds))
+    publish, load, consume, copy, stamp = (float(statistics.median(times)) for times in zip(*rounds))
     for name, own, plain in (("publish, same table", publish, stamp), ("publish, bare table", publish, load),
                              ("consume", consume, copy)):
         print(f"{f'{label}: {name}':34}{own:9.2f} s{plain:9.2f} s{own / plain:8.2f}", flush=True)

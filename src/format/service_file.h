@@ -7,9 +7,9 @@
 #include "base/path_rules.h"
 #include "format/service_data_maps.h"
 #include "format/service_overrides.h"
+#include "format/service_shadow.h"
 #include "model/connection.h"
 #include "model/model.h"
-#include "format/service_shadow.h"
 
 #define PST_SERVICE_FILE_NAME "penstock.yaml"
 

@@ -45,8 +45,8 @@ pst_status pst_read_service_shadow(const pst_yaml *section, pst_arena *arena, ps
                                    pst_error *error)
 {
     static const char *const keys[] = {"commands", "procedures", "connections", NULL};
-    static pst_status (*const readers[])(const pst_yaml *, pst_arena *, pst_service_shadow *, pst_error *) = {
-        read_commands, read_procedures, read_stores};
+    static pst_status (*const readers[])(const pst_yaml *, pst_arena *, pst_service_shadow *,
+                                         pst_error *) = {read_commands, read_procedures, read_stores};
     PST_TRY(pst_yaml_check_keys(section, keys, arena, error));
     for (size_t i = 0; keys[i]; i++) {
         const pst_yaml *part = pst_yaml_find(section, keys[i]);

@@ -166,7 +166,8 @@ void pst_probe_database_work(pst_prober *prober, pst_blueprint *blueprint, const
         if (work == works.items || work->instance != work[-1].instance) {
             pst_database_close(database);
             database = NULL;
-            pst_status status = work->connection ? connect_for(prober, blueprint, judge, work->connection, &database, &error) : PST_OK;
+            pst_status status =
+                work->connection ? connect_for(prober, blueprint, judge, work->connection, &database, &error) : PST_OK;
             is_reachable = pst_blueprint_accept(blueprint, work->instance, status, &error);
         }
         pst_status status = is_reachable ? judge->look(judge->self, blueprint, work, database, &error) : PST_OK;

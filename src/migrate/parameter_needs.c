@@ -36,9 +36,9 @@ static void add_name(search *self, const char *name)
 
 static void search_text(search *self, const char *text)
 {
-    static const char *const prefixes[] = {"$$",       "$Param",         "$InputFile",    "$OutputFile",
-                                           "$LookupFile", "$BadFile",   "$DBConnection", "$AppConnection",
-                                           "$DynamicPartitionCount"};
+    static const char *const prefixes[] = {
+        "$$",       "$Param",        "$InputFile",     "$OutputFile",           "$LookupFile",
+        "$BadFile", "$DBConnection", "$AppConnection", "$DynamicPartitionCount"};
     for (const char *start = strchr(text, '$'); start; start = strchr(text, '$')) {
         const char *word = start + strspn(start, "$");
         for (text = word; isalnum((unsigned char)*text) || *text == '_' || (*text & 0x80);)
@@ -87,9 +87,10 @@ static void search_mapping(search *self)
     }
     PST_EACH (instance, job->mapping->instances) {
         search_settings(self, &instance->settings);
-        const pst_transformation *transformation = instance->kind == PST_INSTANCE_TRANSFORMATION
-                                                       ? pst_find_transformation(job->repository, job->mapping, instance)
-                                                       : NULL;
+        const pst_transformation *transformation =
+            instance->kind == PST_INSTANCE_TRANSFORMATION
+                ? pst_find_transformation(job->repository, job->mapping, instance)
+                : NULL;
         if (transformation)
             search_settings(self, &transformation->settings);
     }
@@ -136,9 +137,9 @@ static void add_heading(const pst_job *job, pst_buffer *text)
 /* A line with an equals sign would be read as a parameter. */
 static void add_remark(const pst_variable *declared, pst_arena *arena, pst_buffer *text)
 {
-    char *remark = pst_arena_format(arena, "# %s%s%s%s%s", declared->datatype,
-                                    *declared->initial_value ? ", by default " : "", declared->initial_value,
-                                    *declared->description ? ": " : "", declared->description);
+    char *remark =
+        pst_arena_format(arena, "# %s%s%s%s%s", declared->datatype, *declared->initial_value ? ", by default " : "",
+                         declared->initial_value, *declared->description ? ": " : "", declared->description);
     for (char *odd = strpbrk(remark, "=\r\n"); odd; odd = strpbrk(odd, "=\r\n"))
         *odd = ' ';
     pst_buffer_add_format(text, "%s\n", remark);

@@ -1,13 +1,13 @@
 #include "session/mail.h"
 
 #include "base/buffer.h"
+#include "base/shadow_paths.h"
 #include "connect/mail/mail.h"
 #include "session/settings_internal.h"
-#include "base/shadow_paths.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
-#include <fcntl.h>
 
 typedef struct {
     const pst_job_settings *settings;
@@ -166,7 +166,8 @@ void pst_job_send_mail(const pst_job_settings *settings, const pst_properties *t
     pst_log_flush(mailing->log);
     pst_error error;
     const pst_options *options = settings->options;
-    if ((options->shadow ? keep_in_shadow(settings, mail, &error) : pst_mail_send(&options->service.mail, mail, &error)) == PST_OK)
+    if ((options->shadow ? keep_in_shadow(settings, mail, &error)
+                         : pst_mail_send(&options->service.mail, mail, &error)) == PST_OK)
         pst_log_line(mailing->log, "DIRECTOR", options->shadow ? "Kept %s in the shadow folder." : "Sent %s.", title);
     else
         warn(&self, pst_arena_format(settings->arena, "%s was not sent: %s", title, error.message));

@@ -1,6 +1,6 @@
 /* A shadow's state follows the real one, value by value, until the shadow changes that value itself. */
-#include "state/store_internal.h"
 #include "base/buffer.h"
+#include "state/store_internal.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "connect/flat_file/merge.h"
-#include "connect/flat_file/commands.h"
 #include "base/shadow_paths.h"
+#include "connect/flat_file/commands.h"
 
 struct pst_merge {
     const pst_properties *properties;

@@ -25,8 +25,8 @@ pst_status pst_check_attachments(const pst_test_plan *plan, bool is_for_run, pst
         pst_text_list paths = to ? files_of(plan, *source) : (pst_text_list){0};
         section = to ? to->node : section;
         PST_EACH (path, paths) {
-            const char *name = pst_arena_format(plan->arena, "%s/%s/%s/%s/%s/%s", to->url, to->domain, to->project, to->collection,
-                                                to->entity_id, pst_path_base_name(*path));
+            const char *name = pst_arena_format(plan->arena, "%s/%s/%s/%s/%s/%s", to->url, to->domain, to->project,
+                                                to->collection, to->entity_id, pst_path_base_name(*path));
             if (pst_schema_lists(&names, name))
                 return pst_yaml_fail(section, error, "two files would be attached as %s", pst_path_base_name(*path));
             *PST_APPEND(plan->arena, names) = name;

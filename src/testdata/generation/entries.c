@@ -97,11 +97,15 @@ static pst_status choose_parent(pst_made_table *table, const pst_yaml *node, con
         }
     }
     if (match_count == 0)
-        return pst_yaml_fail(node, error, "%s has no foreign key%s%s", table->name, name ? " to or in " : "", name ? name : "");
-    return match_count == 1 ? PST_OK : pst_yaml_fail(node, error, "%s has several such keys; name the column of one with per", table->name);
+        return pst_yaml_fail(node, error, "%s has no foreign key%s%s", table->name, name ? " to or in " : "",
+                             name ? name : "");
+    return match_count == 1
+               ? PST_OK
+               : pst_yaml_fail(node, error, "%s has several such keys; name the column of one with per", table->name);
 }
 
-static pst_status read_entry(pst_test_plan *plan, const pst_making *making, const pst_yaml *node, amount given, pst_error *error)
+static pst_status read_entry(pst_test_plan *plan, const pst_making *making, const pst_yaml *node, amount given,
+                             pst_error *error)
 {
     pst_test_table *table = NULL;
     pst_test_column *column = NULL;
@@ -111,7 +115,8 @@ static pst_status read_entry(pst_test_plan *plan, const pst_making *making, cons
         PST_TRY(pst_require_column(plan, node, node->key, &column, error));
         pst_made_column *made = pst_made_column_named(made_of(plan, making, column->table), column->shape->name);
         if (made->node || column->shape->is_generated)
-            return pst_yaml_fail(node, error, "%s %s", node->key, made->node ? "has a rule already" : "is computed by the database");
+            return pst_yaml_fail(node, error, "%s %s", node->key,
+                                 made->node ? "has a rule already" : "is computed by the database");
         made->node = node;
         return PST_OK;
     }

@@ -35,8 +35,8 @@ bool pst_generates_in_own_schema(const pst_test_table *table)
     return pst_level_value(table->level, "source").node == pst_level_value(table->level, "target").node;
 }
 
-static pst_status find_connection(void *self, const pst_made_table *table, const char *name, const pst_connection **connection,
-                                  pst_error *error)
+static pst_status find_connection(void *self, const pst_made_table *table, const char *name,
+                                  const pst_connection **connection, pst_error *error)
 {
     pst_test_plan *plan = self;
     pst_place *place = NULL;
@@ -45,31 +45,36 @@ static pst_status find_connection(void *self, const pst_made_table *table, const
             PST_TRY(pst_find_place(plan, (*each)->level, "dictionary_connection", &place, error));
     }
     *connection = place && !place->folder ? &place->connection : pst_connections_find(&plan->options.connections, name);
-    return *connection ? PST_OK : pst_fail(error, PST_INVALID, "a table of values needs the plan's dictionary_connection");
+    return *connection ? PST_OK
+                       : pst_fail(error, PST_INVALID, "a table of values needs the plan's dictionary_connection");
 }
 
 /* What the target keeps, which the new rows must not repeat. */
-static pst_status note_existing_rows(const pst_test_plan *plan, const pst_test_table *table, pst_made_table *made, pst_error *error)
+static pst_status note_existing_rows(const pst_test_plan *plan, const pst_test_table *table, pst_made_table *made,
+                                     pst_error *error)
 {
     if (!table->target || table->is_new || pst_level_flag(table->level, "truncate"))
         return PST_OK;
     pst_place *to = table->to;
     PST_TRY(pst_place_open(plan, to, error));
     const char *name = pst_sql_table_name(to->dialect, table->target->schema, table->target->name, plan->arena);
-    PST_TRY(pst_database_count(to->database, pst_arena_format(plan->arena, "SELECT COUNT(*) FROM %s", name), &made->existing_rows, error));
+    PST_TRY(pst_database_count(to->database, pst_arena_format(plan->arena, "SELECT COUNT(*) FROM %s", name),
+                               &made->existing_rows, error));
     for (size_t i = 0; i < table->columns.count && made->existing_rows > 0; i++) {
         const pst_schema_column *target = table->columns.items[i]->target;
         if (!target || (target->family != PST_FAMILY_INTEGER && target->family != PST_FAMILY_DECIMAL))
             continue;
         pst_text_rows rows = {0};
-        const char *sql = pst_arena_format(plan->arena, "SELECT MAX(%s) FROM %s", pst_sql_name(to->dialect, target->name, plan->arena), name);
+        const char *sql = pst_arena_format(plan->arena, "SELECT MAX(%s) FROM %s",
+                                           pst_sql_name(to->dialect, target->name, plan->arena), name);
         PST_TRY(pst_database_texts(to->database, sql, 1, plan->arena, &rows, error));
         made->columns.items[i]->largest = strtoll(rows.items[0][0], NULL, 10);
     }
     return PST_OK;
 }
 
-static pst_status add_batch(pst_statement *insertion, const pst_made_table *made, uint64_t first_row, pst_arena *arena, pst_error *error)
+static pst_status add_batch(pst_statement *insertion, const pst_made_table *made, uint64_t first_row, pst_arena *arena,
+                            pst_error *error)
 {
     size_t count = made->row_count - first_row < BATCH_ROWS ? made->row_count - first_row : BATCH_ROWS;
     uint64_t *rows = PST_TAKE_ARRAY(arena, uint64_t, count);
@@ -81,21 +86,25 @@ static pst_status add_batch(pst_statement *insertion, const pst_made_table *made
         PST_TRY(pst_make_column(made->columns.items[place], (pst_wanted_rows){rows, count, arena}, &texts, error));
         columns[place] = pst_vector_new(arena, PST_STRING, count);
         for (size_t i = 0; i < count; i++)
-            pst_vector_set(columns[place], PST_STRING, i, (pst_value){.string = pst_string_of(texts[i] ? texts[i] : ""), .is_null = !texts[i]});
+            pst_vector_set(columns[place], PST_STRING, i,
+                           (pst_value){.string = pst_string_of(texts[i] ? texts[i] : ""), .is_null = !texts[i]});
     }
     return pst_statement_execute(insertion, columns, pst_select_all(arena, count), NULL, error);
 }
 
-static pst_status fill_table(const pst_test_plan *plan, const pst_test_table *table, const pst_made_table *made, pst_error *error)
+static pst_status fill_table(const pst_test_plan *plan, const pst_test_table *table, const pst_made_table *made,
+                             pst_error *error)
 {
     pst_database *database = plan->scratch->database;
     pst_type *types = PST_TAKE_ARRAY(plan->arena, pst_type, made->columns.count);
     pst_text_list marks = {0};
     PST_EACH (column, made->columns) {
-        types[marks.count] = (pst_type){(*column)->shape->family == PST_FAMILY_BINARY ? PST_BINARY : PST_STRING, PST_UNLIMITED, 0};
+        types[marks.count] =
+            (pst_type){(*column)->shape->family == PST_FAMILY_BINARY ? PST_BINARY : PST_STRING, PST_UNLIMITED, 0};
         *PST_APPEND(plan->arena, marks) = "?";
     }
-    const char *sql = pst_arena_format(plan->arena, "INSERT INTO %s VALUES (%s)", table->sql_name, pst_join_texts(&marks, ", ", plan->arena));
+    const char *sql = pst_arena_format(plan->arena, "INSERT INTO %s VALUES (%s)", table->sql_name,
+                                       pst_join_texts(&marks, ", ", plan->arena));
     pst_statement *insertion = NULL;
     PST_TRY(pst_database_prepare(database, sql, types, marks.count, &insertion, error));
     PST_TRY(pst_database_begin(database, error));
@@ -120,7 +129,8 @@ static pst_status stand_in(pst_test_plan *plan, pst_test_table *table, const pst
     }
     table->sql_name = pst_arena_format(plan->arena, "generated_%s", table->label);
     table->rows_generated = made->row_count;
-    const char *sql = pst_arena_format(plan->arena, "CREATE TABLE %s (%s)", table->sql_name, pst_sql_names(table->from->dialect, "", &names, plan->arena));
+    const char *sql = pst_arena_format(plan->arena, "CREATE TABLE %s (%s)", table->sql_name,
+                                       pst_sql_names(table->from->dialect, "", &names, plan->arena));
     return pst_database_execute(table->from->database, sql, NULL, error);
 }
 
@@ -133,11 +143,16 @@ pst_status pst_generate_tables(pst_test_plan *plan, bool makes_rows, pst_error *
     if (seed[strspn(seed, "0123456789")])
         return pst_refuse_setting(plan, &plan->file->level, "seed", error, "seed must be a whole number");
     pst_making *making = PST_NEW(plan->arena, pst_making);
-    *making = (pst_making){plan->arena, &plan->rules, *seed ? strtoull(seed, NULL, 10) : 1, .scratch_folder = plan->scratch_folder,
-                           .self = plan, .find_connection = find_connection};
+    *making = (pst_making){plan->arena,
+                           &plan->rules,
+                           *seed ? strtoull(seed, NULL, 10) : 1,
+                           .scratch_folder = plan->scratch_folder,
+                           .self = plan,
+                           .find_connection = find_connection};
     PST_EACH (table, plan->tables) {
         if ((*table)->from->folder)
-            return pst_yaml_fail(plan->file->generate, error, "generation takes its tables from a database, and %s is a file", (*table)->name);
+            return pst_yaml_fail(plan->file->generate, error,
+                                 "generation takes its tables from a database, and %s is a file", (*table)->name);
     }
     PST_TRY(pst_read_generation(plan, making, error));
     for (size_t i = 0; i < plan->tables.count; i++)
@@ -146,7 +161,8 @@ pst_status pst_generate_tables(pst_test_plan *plan, bool makes_rows, pst_error *
     for (size_t i = 0; i < plan->tables.count; i++) {
         PST_TRY(stand_in(plan, plan->tables.items[i], making->tables.items[i], error));
         if (makes_rows)
-            PST_TRY(pst_in_context(fill_table(plan, plan->tables.items[i], making->tables.items[i], error), error, "%s", plan->file->path));
+            PST_TRY(pst_in_context(fill_table(plan, plan->tables.items[i], making->tables.items[i], error), error, "%s",
+                                   plan->file->path));
     }
     return PST_OK;
 }

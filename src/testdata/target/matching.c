@@ -1,10 +1,10 @@
 #include "testdata/target/matching.h"
 
 #include "testdata/files/files.h"
+#include "testdata/generation/generation.h"
 #include "testdata/masks/masks.h"
 #include "testdata/places.h"
 #include "testdata/tables.h"
-#include "testdata/generation/generation.h"
 
 bool pst_table_is_updated(const pst_test_table *table)
 {

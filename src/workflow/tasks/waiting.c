@@ -1,8 +1,8 @@
 /* The tasks that wait, Timer and Event-Wait, and the Event-Raise that ends a wait. */
+#include "base/shadow_paths.h"
 #include "base/threads.h"
 #include "workflow/tasks/task.h"
 #include "workflow/variables.h"
-#include "base/shadow_paths.h"
 
 #include <errno.h>
 #include <stdlib.h>

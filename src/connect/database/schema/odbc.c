@@ -207,7 +207,8 @@ static const char *action(const char *event, const char *code, pst_arena *arena)
 }
 
 /* MariaDB's driver leaves out those that lead to a unique key, so the server is asked for the same result. */
-static pst_status ask_for_foreign_keys(const pst_schema_reading *reading, const pst_schema_table *table, pst_text_rows *rows, pst_error *error)
+static pst_status ask_for_foreign_keys(const pst_schema_reading *reading, const pst_schema_table *table,
+                                       pst_text_rows *rows, pst_error *error)
 {
     const pst_dialect *dialect = reading->schema->dialect;
     if (dialect->vendor != PST_VENDOR_MYSQL)

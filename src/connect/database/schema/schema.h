@@ -57,7 +57,7 @@ typedef struct {
     bool is_constraint;     /* and not made by CREATE INDEX */
     bool is_special;        /* it is partial, on expressions, or no tree */
     const char *definition; /* what follows the table's name, or the constraint's; empty when the columns say it all */
-    const char *statement; /* SQLite's own, which counts while its table has a definition; may be NULL */
+    const char *statement;  /* SQLite's own, which counts while its table has a definition; may be NULL */
 } pst_schema_index;
 
 typedef struct {

@@ -1,9 +1,9 @@
 /* shadow.h - a database that is read for real, while what a job would change happens to copies.
  *
  * A connection with a shadow is opened and used like any other. Behind it stand two: the real one, which is read-only,
- * and one to the store of the copies, which is a SQLite file in the shadow's folder or a connection that the user named.
- * A statement runs in the store if it changes a table or reads a copy, and the other tables that it names are brought
- * there first, as mirrors. Copies last from run to run; a mirror is made anew by each run that needs it.
+ * and one to the store of the copies, which is a SQLite file in the shadow's folder or a connection that the user
+ * named. A statement runs in the store if it changes a table or reads a copy, and the other tables that it names are
+ * brought there first, as mirrors. Copies last from run to run; a mirror is made anew by each run that needs it.
  */
 #pragma once
 
@@ -12,9 +12,9 @@
 
 /* Only borrows. */
 typedef struct pst_shadow {
-    const char *folder;     /* of the SQLite stores, and of the ledger that says which tables have copies */
-    int64_t start;          /* of the run, in microseconds */
-    pst_connections stores; /* each under the name of the real connection that it serves */
+    const char *folder;      /* of the SQLite stores, and of the ledger that says which tables have copies */
+    int64_t start;           /* of the run, in microseconds */
+    pst_connections stores;  /* each under the name of the real connection that it serves */
     pst_settings procedures; /* "skip" or "read", by name */
     /* Unless NULL, this shadow is a trial of that one: its tables stay empty, and named stores are only looked at. */
     const struct pst_shadow *tried;

@@ -4,7 +4,8 @@
 /* Other complaints may be about a table or a column that an earlier statement of the job will make. */
 static bool is_about_language(const pst_error *error)
 {
-    static const char *const signs[] = {"syntax error", "unrecognized token", "no such function", "wrong number of arg"};
+    static const char *const signs[] = {"syntax error", "unrecognized token", "no such function",
+                                        "wrong number of arg"};
     for (size_t i = 0; i < PST_COUNT_OF(signs); i++) {
         if (strstr(error->message, signs[i]))
             return true;
@@ -31,7 +32,8 @@ static pst_status try_on_sqlite(pst_shadowed *self, const char *sql, pst_arena *
                                 pst_error *error)
 {
     *PST_APPEND(arena, *remarks) = pst_arena_format(
-        arena, "the copies of connection %s are on SQLite, where SQL compares, sorts and divides by other rules than on %s",
+        arena,
+        "the copies of connection %s are on SQLite, where SQL compares, sorts and divides by other rules than on %s",
         self->base.spec.connection->name, self->real->dialect->name);
     pst_statement *statement;
     pst_status status = pst_database_prepare(self->store, sql, NULL, 0, &statement, error);
