@@ -3,6 +3,7 @@ import gzip
 
 from hadoop import hdfs_export, run_job, save_job
 from harness import penstock
+from spark_cluster import spark_environment
 
 COLUMNS = {"id": "integer", "name": "string"}
 TYPED = {"id": "bigint", "name": "string", "amount": "decimal(20,4)", "ratio": "double", "day": "date",
@@ -136,6 +137,18 @@ def test_lookups_and_the_other_commands(work, hdfs, hive):
     run_job(work, {"dw": hive.url}, {"read": "names", "connection": "dw", "columns": COLUMNS}, {"sort": ["id"]},
             {"write": "shaded.csv"}, flags=["--shadow", work.folder / "shadow"])
     assert (work.folder / "shadow/shaded.csv").read_text() == text
+
+
+def test_both_ways_on_spark(work, hdfs, hive, monkeypatch):
+    for name, value in {**spark_environment(), "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}.items():
+        monkeypatch.setenv(name, value)
+    hdfs.put(f"{hdfs.home}/in.csv", rows(1, 500))
+    connections, flags = {"lake": hdfs.url + hdfs.home, "dw": hive.url}, ["--spark", "local[1]"]
+    run_job(work, connections, {"read": "hdfs://lake/~/in.csv", "columns": COLUMNS},
+            {"write": "sparked", "connection": "dw", "create": True}, flags=flags)
+    run_job(work, connections, {"read": "sparked", "connection": "dw", "columns": COLUMNS}, {"sort": ["id"]},
+            {"write": "hdfs://lake/~/out.csv"}, flags=flags)
+    assert hdfs.get(f"{hdfs.home}/out.csv").decode() == rows(1, 500)
 
 
 def test_a_refused_query_leaves_the_target(work, hdfs, hive):

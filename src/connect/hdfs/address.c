@@ -202,8 +202,6 @@ void pst_curl_prepare(CURL *curl, const pst_hadoop_address *address, const char 
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, address->timeout);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, address->timeout);
-    /* Gateways, and servers that have checked a ticket, know a client by a cookie. */
-    curl_easy_setopt(curl, CURLOPT_COOKIEFILE, "");
     if (*address->authority_file)
         curl_easy_setopt(curl, CURLOPT_CAINFO, address->authority_file);
 }

@@ -139,7 +139,15 @@ static pst_status prepare(pst_statement *statement, pst_error *error)
     PST_TRY(pst_hive_bind(statement, NULL, 0, &database->arena, &sql, error));
     if (!database->spec.connection->is_read_only || pst_sql_plain_query(sql).length == 0)
         return PST_OK;
-    return pst_hive_run((pst_hive *)database, pst_arena_format(&database->arena, "EXPLAIN %s", sql), error);
+    pst_text_rows plan;
+    PST_TRY(pst_database_texts(database, pst_arena_format(&database->arena, "EXPLAIN %s", sql), 1, &database->arena,
+                               &plan, error));
+    /* Spark gives its complaint in place of the plan. */
+    if (plan.count == 0 || !strstr(plan.items[0][0], "Error occurred during query planning"))
+        return PST_OK;
+    const char *words = plan.items[plan.count > 1][0];
+    return pst_fail(error, PST_FAILED, "%.*s", LONGEST_COMPLAINT,
+                    database->spec.rules->is_confidential ? PST_WITHHELD : words);
 }
 
 /* Values are fitted to their columns as they are staged. */

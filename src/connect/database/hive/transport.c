@@ -121,6 +121,7 @@ pst_status pst_hive_connect(pst_hive_transport *transport, const pst_hadoop_addr
     *transport = (pst_hive_transport){.address = address, .curl = pst_curl_new()};
     transport->url = pst_arena_format(arena, "%s/%s", address->origins.items[0], address->http_path);
     pst_curl_prepare(transport->curl, address, transport->url);
+    curl_easy_setopt(transport->curl, CURLOPT_COOKIEFILE, ""); /* a cookie spares the server a login for each post */
     if (address->uses_http)
         return PST_OK;
     curl_easy_setopt(transport->curl, CURLOPT_CONNECT_ONLY, 1L);
