@@ -7,13 +7,15 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 
 class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"  # else an upload waits a second for 100 Continue
+
     def log_message(self, *arguments):
         pass
 
     def answer(self, code, body=b"", missing=0, **headers):
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(code)
-        for name, value in {"Content-Length": len(body) + missing, **headers}.items():
+        for name, value in {"Content-Length": len(body) + missing, "Connection": "close", **headers}.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
@@ -22,6 +24,7 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(code, {"RemoteException": {"exception": kind, "message": message}})
 
     def serve(self):
+        self.close_connection = True
         server, url = self.server, urlsplit(self.path)
         path, asked = unquote(url.path).removeprefix("/webhdfs/v1") or "/", dict(parse_qsl(url.query))
         operation, content = asked["op"], self.rfile.read(int(self.headers.get("Content-Length", 0)))
