@@ -1,4 +1,5 @@
 /* Delimited and fixed-width files. */
+#include "base/compression.h"
 #include "connect/flat_file/layout.h"
 #include "generate/files.h"
 
@@ -54,6 +55,26 @@ static void add_delimited_row(const pst_made_up_file *file, const pst_file_layou
     pst_buffer_add_byte(content, dialect->row_delimiter);
 }
 
+static void add_header(const pst_made_up_file *file, const pst_file_layout *layout, pst_buffer *content)
+{
+    const pst_code_page *code_page = layout->decodes_first ? NULL : layout->code_page;
+    const char quote[] = {layout->dialect.quote, '\0'};
+    for (size_t i = 0, stored = 0; i < layout->field_count; i++) {
+        const pst_field *field = file->spec->columns[i].field;
+        if (layout->fields[i].is_file_name)
+            continue;
+        if (stored++ > 0)
+            add(content, layout->dialect.delimiters.items[0]);
+        const char *name = field->heading && *field->heading ? field->heading : field->name;
+        const char *text =
+            *quote ? pst_replace_all(name, quote, (char[]){*quote, *quote, '\0'}, file->generator->arena) : name;
+        pst_buffer_add_text(content, quote);
+        add(content, pst_in_code_page(code_page, text, file->generator->arena));
+        pst_buffer_add_text(content, quote);
+    }
+    pst_buffer_add_byte(content, layout->dialect.row_delimiter);
+}
+
 static void fill(char *bytes, size_t width, pst_string character)
 {
     for (size_t i = 0; i < width; i++)
@@ -82,6 +103,24 @@ static void add_fixed_row(const pst_made_up_file *file, const pst_file_layout *l
     }
 }
 
+static pst_status compress(pst_compression compression, pst_buffer *content, pst_arena *arena, pst_error *error)
+{
+    pst_file file;
+    PST_TRY(pst_file_open_in_memory(&file, error));
+    pst_codec *codec = pst_compressor_new(compression);
+    pst_string packed = {"", 0};
+    pst_status status = pst_codec_write(codec, &file, (pst_string){content->bytes, content->length}, error);
+    if (status == PST_OK)
+        status = pst_codec_finish(codec, &file, error);
+    if (status == PST_OK)
+        status = pst_file_read_whole(&file, arena, &packed, error);
+    pst_codec_free(&codec);
+    pst_file_close(&file);
+    content->length = 0;
+    pst_buffer_add(content, packed.bytes, packed.length);
+    return status;
+}
+
 pst_status pst_make_up_flat_file(const pst_made_up_file *file, pst_buffer *content, pst_error *error)
 {
     const uint64_t most_headings = 10000;
@@ -90,6 +129,8 @@ pst_status pst_make_up_flat_file(const pst_made_up_file *file, pst_buffer *conte
     size_t headings = layout->skipped_rows < most_headings ? layout->skipped_rows : most_headings;
     for (size_t i = 0; i < headings + pst_made_up_row_count(file->is_source); i++) {
         pst_made_up_row row = pst_made_up_row_at(file->is_source, i < headings ? 0 : i - headings);
+        if (layout->has_header && i == headings)
+            add_header(file, layout, content);
         if (layout->is_delimited)
             add_delimited_row(file, layout, row, content);
         else
@@ -97,5 +138,8 @@ pst_status pst_make_up_flat_file(const pst_made_up_file *file, pst_buffer *conte
     }
     if (layout->decodes_first)
         pst_code_page_encode(layout->code_page, content);
-    return PST_OK;
+    pst_compression compression = pst_compression_of(file->spec->path);
+    if (!layout->may_be_compressed || file->spec->is_file_list || compression == PST_UNCOMPRESSED)
+        return PST_OK;
+    return compress(compression, content, file->generator->arena, error);
 }

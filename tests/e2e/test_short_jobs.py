@@ -1,4 +1,5 @@
 """Jobs that are written by hand as a list of steps."""
+import json
 import shutil
 from textwrap import dedent
 
@@ -178,3 +179,16 @@ def test_a_password_in_a_job_reaches_no_message(work):
 def test_endless_nesting_is_refused(work, text, message):
     done = penstock("run", work.put("job.yaml", text), cwd=work.root)
     assert done.returncode == 2 and message in done.stderr
+
+
+@pytest.mark.parametrize("read", [
+    "in.csv",
+    "in.csv, skip_rows: 2, delimiter: ';'",
+    "in.csv.gz",
+    "in.csv.zst",
+])
+def test_a_job_whose_file_has_a_header_can_be_rehearsed(work, read):
+    job = work.put("job.yaml", f"steps:\n- {{read: {read},\n"
+                               "   columns: {id: integer, day: {type: date, heading: 'The \"day\"'}}}\n- write: out.csv\n")
+    verdict = json.loads(penstock("rehearse", job, "--json", cwd=work.root).stdout)
+    assert (verdict["status"], verdict["rows_written"], verdict["reasons"]) == ("ran", 18, [])
