@@ -111,7 +111,7 @@ static const pst_named_settings *find_config(const pst_job_settings *settings)
         if (*(*layer)->config_name)
             name = (*layer)->config_name;
     }
-    if (!*name)
+    if (!*name || !settings->job->session)
         return NULL;
     const pst_job *job = settings->job;
     pst_reference reference = {PST_OBJECT_CONFIG, name, ""};

@@ -189,6 +189,7 @@ def test_endless_nesting_is_refused(work, text, message):
 ])
 def test_a_job_whose_file_has_a_header_can_be_rehearsed(work, read):
     job = work.put("job.yaml", f"steps:\n- {{read: {read},\n"
-                               "   columns: {id: integer, day: {type: date, heading: 'The \"day\"'}}}\n- write: out.csv\n")
+                               "   columns: {id: integer, day: {type: date, heading: 'The \"day\"'}}}\n"
+                               "- write: out.csv\n")
     verdict = json.loads(penstock("rehearse", job, "--json", cwd=work.root).stdout)
     assert (verdict["status"], verdict["rows_written"], verdict["reasons"]) == ("ran", 18, [])
