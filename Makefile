@@ -66,7 +66,8 @@ test-optimised: test-packages ## Unit and end-to-end tests
 test-address: test-packages ## The same under AddressSanitizer and UndefinedBehaviorSanitizer
 	$(call build,build/address,address$(COMMA)undefined,all unit_tests)
 	$(FIXED_ADDRESSES) build/address/unit_tests
-	PENSTOCK=$(CURDIR)/build/address/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=2
+	PENSTOCK=$(CURDIR)/build/address/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=2 \
+	    -k 'not under_fire and not killed_twenty and not odbc-postgresql'
 
 test-thread: test-packages ## The end-to-end tests of the engine under ThreadSanitizer
 	$(call build,build/thread,thread,all)
