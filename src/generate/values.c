@@ -1,6 +1,8 @@
 #include "generate/values.h"
 
 #include "base/utf8.h"
+#include "connect/database/cell.h"
+#include "generate/rules/making.h"
 #include "value/date_format.h"
 
 #include <math.h>
@@ -10,6 +12,7 @@
 enum {
     LONGEST_VALUE = 4000,
     ONE_NULL_IN = 3,
+    RULED_CANDIDATES = 3 * PST_KEY_COUNT,
 };
 
 typedef PST_LIST(pst_wish) wish_list;
@@ -20,6 +23,8 @@ struct pst_domain {
     pst_domain *leader; /* whose values it shares, or NULL */
     bool is_key;
     wish_list wishes;
+    bool has_asked_rules;
+    const char **ruled; /* by key, or NULL */
 };
 
 static pst_domain *find_domain(pst_generator *generator, const char *name)
@@ -91,19 +96,22 @@ typedef struct {
     uint64_t chance;
 } cell;
 
-static const char *date_text(const cell *self, const char *format_text)
+static const char *spell_date(pst_date date, const char *format_text, pst_arena *arena)
 {
-    pst_arena *arena = self->generator->arena;
     const pst_date_format *format;
     pst_error ignored;
-    pst_date date;
-    pst_date_parts parts = {.year = PST_MADE_UP_YEAR, .month = PST_MADE_UP_MONTH, .day = (int)self->row.key};
-    if (!pst_date_from_parts(&parts, &date) ||
-        pst_date_format_compile(pst_string_of(format_text), PST_DATE_WRITE, 0, arena, &format, &ignored) != PST_OK)
+    if (pst_date_format_compile(pst_string_of(format_text), PST_DATE_WRITE, 0, arena, &format, &ignored) != PST_OK)
         return "";
     char *text = pst_arena_take_zeroed(arena, pst_date_format_capacity(format) + 1);
     pst_date_write(format, date, text);
     return text;
+}
+
+static const char *date_text(const cell *self, const char *format_text)
+{
+    pst_date date;
+    pst_date_parts parts = {.year = PST_MADE_UP_YEAR, .month = PST_MADE_UP_MONTH, .day = (int)self->row.key};
+    return pst_date_from_parts(&parts, &date) ? spell_date(date, format_text, self->generator->arena) : "";
 }
 
 static bool fits(pst_type type, const char *text)
@@ -193,10 +201,68 @@ static const char *composed_text(const cell *self)
     return fits(self->type, text) && pst_utf8_is_valid(pst_string_of(text)) ? text : plain_text(self);
 }
 
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    double difference = strtod(*(const char *const *)left, NULL) - strtod(*(const char *const *)right, NULL);
+    return (difference > 0) - (difference < 0);
+}
+
+/* Other characters might be missing from a file's code page, or end its field. */
+static bool suits(pst_type type, const char *text)
+{
+    static const char harmless[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 .-@:/";
+    pst_date date;
+    if (type.kind == PST_DATE)
+        return pst_iso_date_read(pst_string_of(text), &date);
+    return !text[strspn(text, harmless)] && fits(type, text);
+}
+
+/* One for each key and in order, or NULL. */
+static const char **ask_rules(pst_generator *generator, const char *name, pst_type type)
+{
+    if (!generator->making) {
+        generator->making = PST_NEW(generator->arena, pst_making);
+        *generator->making = (pst_making){generator->arena, .seed = generator->seed};
+    }
+    const char **values = pst_make_by_name(generator->making, name, type, RULED_CANDIDATES);
+    size_t count = 0;
+    for (size_t i = 0; values && i < RULED_CANDIDATES && count < PST_KEY_COUNT; i++) {
+        if (suits(type, values[i]))
+            values[count++] = values[i];
+    }
+    if (count < PST_KEY_COUNT)
+        return NULL;
+    qsort(values, count, sizeof *values, pst_kind_is_number(type.kind) ? compare_numbers : compare_texts);
+    return values;
+}
+
+/* NULL where the key must stand. */
+static const char *ruled_text(const cell *self, pst_domain *domain, const char *date_format)
+{
+    if (domain->is_key || domain->wishes.count > 0 || self->type.kind == PST_BINARY)
+        return NULL;
+    if (!domain->has_asked_rules)
+        domain->ruled = ask_rules(self->generator, domain->name, self->type);
+    domain->has_asked_rules = true;
+    for (size_t i = 0; i < PST_KEY_COUNT; i++) {
+        if (!domain->ruled || !suits(self->type, domain->ruled[i]))
+            return NULL;
+    }
+    const char *text = domain->ruled[self->row.key - 1];
+    pst_date date;
+    bool is_date = self->type.kind == PST_DATE && pst_iso_date_read(pst_string_of(text), &date);
+    return is_date ? spell_date(date, date_format, self->generator->arena) : text;
+}
+
 const char *pst_make_up(pst_generator *generator, const pst_made_up_column *column, pst_made_up_row row,
                         const char *date_format)
 {
-    const pst_domain *domain = find_domain(generator, column->name);
+    pst_domain *domain = find_domain(generator, column->name);
     uint64_t chance = XXH3_64bits_withSeed(domain->name, strlen(domain->name), generator->seed);
     cell self = {generator, domain, column->type, row, XXH3_64bits_withSeed(&row.key, sizeof row.key, chance)};
     /* Only in the last row, where it leaves the order as it is, and a job that stops at it has had the others. */
@@ -204,7 +270,11 @@ const char *pst_make_up(pst_generator *generator, const pst_made_up_column *colu
     const pst_wish *chosen = choose(&self, false, 0);
     if (!column->is_not_null && ((chosen && chosen->kind == PST_WISH_NULL) || (is_last && chance % ONE_NULL_IN == 0)))
         return NULL;
+    date_format = date_format ? date_format : "YYYY-MM-DD HH24:MI:SS";
+    const char *ruled = ruled_text(&self, domain, date_format);
+    if (ruled)
+        return ruled;
     if (column->type.kind == PST_DATE)
-        return date_text(&self, date_format ? date_format : "YYYY-MM-DD HH24:MI:SS");
+        return date_text(&self, date_format);
     return chosen && chosen->kind == PST_WISH_LITERAL ? chosen->text : composed_text(&self);
 }

@@ -2,7 +2,8 @@
  *
  * Every row has a key from 1 to PST_KEY_COUNT, and a plain value is that key: as a number, as a digit or as a day. So
  * any two columns join, whatever their types, and rows are in order by any of them. Wishes put other values in its
- * place. They go by a column's name, so that the columns of one name agree in all tables. All lives in the arena.
+ * place. A column without wishes gets what the rules of generation give for its name, if they have one, in the order of
+ * the keys. All goes by a column's name, so that the columns of one name agree in all tables, and lives in the arena.
  */
 #pragma once
 
@@ -38,6 +39,7 @@ typedef struct {
     pst_arena *arena;
     uint64_t seed;
     PST_LIST(pst_domain *) domains;
+    struct pst_making *making; /* NULL at first */
 } pst_generator;
 
 void pst_wish_for(pst_generator *generator, const char *column, pst_wish wish);

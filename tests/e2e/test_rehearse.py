@@ -1,6 +1,7 @@
 """penstock rehearse: its verdicts, its made-up rows, and that it keeps to its scratch folder."""
 import json
 import os
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -110,6 +111,18 @@ def test_joins_match_and_lookups_both_hit_and_miss(rehearse):
                           settings={"Source Type": "Database", "Lookup table name": "DW.REFS"})
     export.target("out", found.only("id", "n"))
     assert rows(rehearse(export)[0]) == [[str(key), str(key) if key <= 6 else ""] for key in KEYS for _ in range(2)]
+
+
+def test_columns_that_nothing_is_asked_of_get_the_rules_of_generation(rehearse):
+    export = Export()
+    fields = required("email string(60), city string(40), birth_date date/time(19), salary decimal(8,2), zip string(2)")
+    export.target("out", export.source("people", fields))
+    emails, cities, births, salaries, zips = zip(*rows(rehearse(export)[0]))
+    assert all(re.fullmatch(r"[\w.]+@example\.com", email) for email in emails) and len(set(emails)) == 9
+    assert list(cities) == sorted(cities) and all(re.fullmatch("[A-Z][A-Za-z .-]+", city) for city in cities)
+    assert all(1950 <= int(birth[6:10]) <= 2005 for birth in births)
+    assert all(20000 <= float(salary) <= 120000 for salary in salaries)
+    assert list(zips) == [str(key) for key in KEYS]
 
 
 def test_sql_finds_its_values_and_the_tables_of_other_definitions(rehearse):

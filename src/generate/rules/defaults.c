@@ -126,3 +126,10 @@ pst_rule_candidates pst_default_rules(const pst_making *making, const pst_made_c
     propose_by_type(&self, column);
     return self.candidates;
 }
+
+pst_rule_candidates pst_rules_by_name(const pst_making *making, const pst_made_column *column)
+{
+    proposals self = {.arena = making->arena};
+    propose_by_name(&self, making, column);
+    return self.candidates;
+}

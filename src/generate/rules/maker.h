@@ -81,6 +81,8 @@ PST_MUST_USE pst_status pst_maker_find_column(const pst_maker *maker, const char
 /* defaults.c. The rules to try for a column that has none, the likeliest first. */
 typedef PST_LIST(pst_settings) pst_rule_candidates;
 pst_rule_candidates pst_default_rules(const pst_making *making, const pst_made_column *column);
+/* Those of them that its name suggests. */
+pst_rule_candidates pst_rules_by_name(const pst_making *making, const pst_made_column *column);
 /* checks.c. What the table's CHECK constraints ask of the column; empty when they ask nothing that is understood. */
 pst_settings pst_rule_from_checks(const pst_made_column *column, pst_arena *arena);
 

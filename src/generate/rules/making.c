@@ -174,12 +174,19 @@ static void close_cipher(void *aes)
     pst_aes_close(aes);
 }
 
-pst_status pst_making_prepare(pst_making *making, pst_error *error)
+static void begin(pst_making *making)
 {
+    if (making->aes)
+        return;
     pst_aes_key key = pst_aes_derive_key("", "generation", making->seed);
     making->aes = pst_aes_open(&key);
     pst_arena_defer(making->arena, close_cipher, making->aes);
     making->meanings = pst_meanings_new(making->arena);
+}
+
+pst_status pst_making_prepare(pst_making *making, pst_error *error)
+{
+    begin(making);
     uint64_t total = 0;
     PST_TRY(count_all_rows(making, &total, error));
     PST_EACH (table, making->tables)
@@ -216,4 +223,35 @@ const char *pst_made_rule_text(const pst_made_column *column, pst_arena *arena)
     PST_EACH (option, rule->options)
         *PST_APPEND(arena, settings) = *option;
     return pst_mask_rule_text(&settings, arena);
+}
+
+static pst_made_column *lone_column(const char *name, pst_type type, size_t count, pst_arena *arena)
+{
+    pst_schema_table *shape = pst_schema_new_table("", "", arena);
+    pst_schema_column *described = pst_schema_add_column(shape, name, "", arena);
+    described->type = type;
+    pst_made_table *table = PST_NEW(arena, pst_made_table);
+    *table = (pst_made_table){"", shape, .row_count = count};
+    pst_made_column *column = PST_NEW(arena, pst_made_column);
+    *column = (pst_made_column){table, described, .must_be_unique = true};
+    *PST_APPEND(arena, table->columns) = column;
+    return column;
+}
+
+const char **pst_make_by_name(pst_making *making, const char *name, pst_type type, size_t count)
+{
+    begin(making);
+    pst_made_column *column = lone_column(name, type, count, making->arena);
+    pst_rule_candidates candidates = pst_rules_by_name(making, column);
+    pst_error ignored;
+    if (candidates.count == 0 || try_rule(making, column, candidates.items, &ignored) != PST_OK ||
+        (!column->maker->is_unique_by_row && column->maker->dimension.size < count))
+        return NULL;
+    uint64_t *rows = PST_TAKE_ARRAY(making->arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = i;
+    const char **values = NULL;
+    bool is_made = pst_group_unique_keys(making, column->table, &ignored) == PST_OK &&
+                   pst_make_column(column, (pst_wanted_rows){rows, count, making->arena}, &values, &ignored) == PST_OK;
+    return is_made ? values : NULL;
 }

@@ -104,3 +104,7 @@ PST_MUST_USE pst_status pst_make_column(const pst_made_column *column, pst_wante
                                         pst_error *error);
 /* The rule that the column has got, as a plan would write it. */
 const char *pst_made_rule_text(const pst_made_column *column, pst_arena *arena);
+
+/* So many different values for a column of no table, by the rule that its name suggests. NULL when there is no such
+ * rule, or none that fits the type. The making needs no tables, and no preparing. */
+const char **pst_make_by_name(pst_making *making, const char *name, pst_type type, size_t count);
