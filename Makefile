@@ -101,10 +101,10 @@ bench: all ## Race DuckDB, Polars and psql; takes ROWS, JOBS, RUNS, PLOT and BEN
 	@BENCH_PYTHON="$(BENCH_PYTHON)" bench/run.sh $(if $(ROWS),--rows $(ROWS)) $(if $(RUNS),--runs $(RUNS)) \
 	    $(if $(PLOT),--plot $(PLOT)) $(JOBS)
 
-bench-cluster: all ## Race Spark SQL on a real cluster; takes ROWS, RUNS and CLUSTER_PREFIX
+bench-cluster: all ## Race Spark SQL on a real cluster; takes ROWS, JOBS, RUNS and CLUSTER_PREFIX
 	@tools/install-packages.sh iproute2
 	@PYTHONPATH=tests/cluster tests/cluster/run.sh $(PYTHON) bench/on_spark.py $(if $(ROWS),--rows $(ROWS)) \
-	    $(if $(RUNS),--runs $(RUNS))
+	    $(if $(RUNS),--runs $(RUNS)) $(JOBS)
 
 clean: ## Remove all that was built
 	rm -rf build
