@@ -203,7 +203,7 @@ const char *pst_path_folder(pst_arena *arena, const char *path)
 
 const char *pst_path_join(pst_arena *arena, const char *folder, const char *name)
 {
-    if (name[0] == '/' || folder[0] == '\0')
+    if (name[0] == '/' || folder[0] == '\0' || pst_path_is_hdfs(name))
         return pst_arena_text(arena, name);
     bool has_slash = folder[strlen(folder) - 1] == '/';
     return pst_arena_format(arena, "%s%s%s", folder, has_slash ? "" : "/", name);

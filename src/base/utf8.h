@@ -1,6 +1,6 @@
 /* utf8.h - UTF-8 text, measured as PowerCenter measures it: in UTF-16 units, so a character past U+FFFF counts twice.
  *
- * Only the first two calls accept any bytes. The others expect valid text, and never read outside it.
+ * Only the calls before pst_utf8_units accept any bytes. The others expect valid text, and stay inside it.
  */
 #pragma once
 
@@ -31,6 +31,12 @@ static inline bool pst_utf8_is_valid(pst_string text)
 static inline bool pst_utf8_is_continuation(char byte)
 {
     return (byte & 0xC0) == 0x80;
+}
+
+static inline pst_string pst_without_byte_order_mark(pst_string text)
+{
+    bool is_marked = text.length >= 3 && memcmp(text.bytes, "\xEF\xBB\xBF", 3) == 0;
+    return is_marked ? (pst_string){text.bytes + 3, text.length - 3} : text;
 }
 
 size_t pst_utf8_units(pst_string text);

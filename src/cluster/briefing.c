@@ -102,6 +102,7 @@ typedef struct {
     const char *job_identity;
     bool has_parent;
     uint64_t plan_shape;
+    pst_text_list addresses; /* of the databases that tasks read, in the order of the pipelines */
 } setting_out;
 
 static void exchange_all(channel *self, pst_cluster *cluster, pst_briefed_session *session, setting_out *rest)
@@ -134,6 +135,9 @@ static void exchange_all(channel *self, pst_cluster *cluster, pst_briefed_sessio
     exchange_text(self, &rest->job_identity);
     EXCHANGE(self, rest->has_parent);
     EXCHANGE(self, rest->plan_shape);
+    EXCHANGE_LENGTH(self, rest->addresses);
+    PST_EACH (address, rest->addresses)
+        exchange_text(self, address);
 }
 
 static uint64_t finish_checksum(pst_buffer *facts)
@@ -227,6 +231,13 @@ static pst_connections without_addresses(const pst_connections *connections, pst
     return bare;
 }
 
+/* NULL unless tasks read its source from a database. */
+static const char **address_of(const pst_pipeline *pipeline)
+{
+    const pst_splitter *splitter = pipeline->source.methods->splitter;
+    return splitter && splitter->address ? splitter->address(pipeline->source.self) : NULL;
+}
+
 void pst_write_briefing(const pst_cluster *cluster, const pst_blueprint *blueprint, const char *work_folder,
                         pst_buffer *briefing)
 {
@@ -255,6 +266,10 @@ void pst_write_briefing(const pst_cluster *cluster, const pst_blueprint *bluepri
         rest.values[i] = getenv(variables[i]);
     rest.job_identity = identify(job, arena);
     rest.plan_shape = shape_of(blueprint);
+    PST_EACH (pipeline, blueprint->plan.pipelines) {
+        if (address_of(*pipeline))
+            *PST_APPEND(arena, rest.addresses) = *address_of(*pipeline);
+    }
     pst_cluster model = *cluster;
     pst_put_text(briefing, version);
     exchange_all(&(channel){.buffer = briefing}, &model, session, &rest);
@@ -353,5 +368,9 @@ pst_status pst_follow_briefing(pst_packed briefing, pst_briefed_session *session
     if (shape_of(&session->blueprint) != rest.plan_shape)
         return pst_fail(error, PST_FAILED,
                         "the task's plan differs from the driver's; run this session without --spark");
+    PST_EACH (pipeline, session->blueprint.plan.pipelines) {
+        if (address_of(*pipeline))
+            *address_of(*pipeline) = *rest.addresses.items++;
+    }
     return PST_OK;
 }

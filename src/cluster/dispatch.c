@@ -205,7 +205,7 @@ static void take_over_results(const dispatch *self)
         self->run->bytes_spilled += receipt->bytes_spilled;
         PST_EACH (warning, receipt->warnings)
             pst_run_warn(self->run, "%s", *warning);
-        if (self->orders.input == PST_SPLIT)
+        if (self->orders.input == PST_SPLIT && source.methods->splitter->merge_findings)
             source.methods->splitter->merge_findings(source.self, receipt->findings);
     }
 }
@@ -262,7 +262,7 @@ static pst_end run_in_tasks(dispatch *self, pst_error *error)
     const pst_fragment *fragment = self->fragment;
     pst_status status = assign(self, error);
     if (status == PST_OK && self->orders.assignments.count == 0)
-        return run_in_driver(self, "its files cannot be split", error);
+        return run_in_driver(self, "its source cannot be split", error);
     if (status == PST_OK && self->source_end != PST_END_OF_INPUT)
         return run_in_driver(self, "its source was not read to the end", error);
     if (status == PST_OK && (fragment->counted.spread || fragment->shuffles.count > 0))

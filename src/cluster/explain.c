@@ -16,8 +16,9 @@ static const char *describe_input(const pst_fragment *fragment, pst_arena *arena
         return "one task, in the driver";
     if (fragment->input == PST_SHUFFLED)
         return pst_arena_format(arena, "shuffled by ranges of its key from fragment %zu", fragment->parent->number);
-    return fragment->input == PST_SPLIT ? "split by file and byte range"
-                                        : "read by the driver, and relayed to the tasks";
+    if (fragment->input == PST_SPLIT)
+        return pst_arena_format(arena, "split by %s", fragment->pipeline->source.methods->splitter->manner);
+    return "read by the driver, and relayed to the tasks";
 }
 
 static void add_name(pst_buffer *names, const char *name)

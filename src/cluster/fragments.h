@@ -10,7 +10,7 @@
 #include "session/plan/blueprint.h"
 
 typedef enum {
-    PST_SPLIT,    /* each task reads a part of the files; where they turn out not to split, they are relayed */
+    PST_SPLIT,    /* each task reads a part of the files or the table; what turns out not to split is relayed */
     PST_RELAYED,  /* the driver reads the source, and each task takes some of its batches */
     PST_SHUFFLED, /* each task has a range of the keys of an Aggregator, a Rank or a Sorter */
 } pst_fragment_input;

@@ -173,7 +173,7 @@ static pst_status hand_in(task *self, pst_error *error)
     if (self->run->has_failed)
         return pst_fail(error, PST_FAILED, "%s", self->run->failure.message);
     pst_source source = self->fragment->pipeline->source;
-    if (self->orders.input == PST_SPLIT)
+    if (self->orders.input == PST_SPLIT && source.methods->splitter->pack_findings)
         source.methods->splitter->pack_findings(source.self, &self->findings);
     self->receipt.findings = (pst_string){self->findings.bytes, self->findings.length};
     self->receipt.reader_errors = self->tape.reader_errors;

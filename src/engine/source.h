@@ -28,12 +28,15 @@ typedef PST_LIST(pst_string) pst_parts;
 
 /* For a source of which each task of a cluster can read a part. Parts and findings are packed bytes. */
 typedef struct {
+    const char *manner; /* such as "key range" */
     /* Follows open, and leaves the source as it was. It aims at count parts or more, in order. False when this input
      * must be read whole. */
     bool (*split)(void *self, size_t count, pst_arena *arena, pst_parts *parts);
     /* In a task, in the place of open. */
     pst_status (*open_part)(void *self, pst_string part, pst_run *run, pst_error *error);
-    /* What finish will report, from a task to the driver. */
+    /* Optional. Where it keeps the URL of its database, which a task is otherwise not told. */
+    const char **(*address)(void *self);
+    /* Optional. What finish will report, from a task to the driver. */
     void (*pack_findings)(void *self, pst_buffer *findings);
     void (*merge_findings)(void *self, pst_string findings);
 } pst_splitter;

@@ -69,6 +69,7 @@ static const pst_property transformation[] = {
     HONOURED("Pre SQL", "pre_sql", QUALIFIER, TEXT, "", "Statements to run before the targets are opened."),
     HONOURED("Post SQL", "post_sql", QUALIFIER, TEXT, "", "Statements to run after the targets have committed."),
     HONOURED("Performance Hint", "hint", QUALIFIER, TEXT, "", "An Oracle hint for the default query."),
+    HONOURED("Split Key", "split_key", QUALIFIER, TEXT, "", "A numeric column that orders the rows. On a cluster, each task reads a range of it."),
     NO_EFFECT("Output is deterministic", ALL, BECAUSE_REPEATABLE),
     NO_EFFECT("Output is repeatable", ALL, BECAUSE_REPEATABLE),
     CHOICE("Tracing Level", "tracing", ALL, "Normal", TRACING_LEVELS, NULL, "How much the session log says of the transformation."),

@@ -103,7 +103,7 @@ static pst_status refuse_commands(const pst_blueprint *blueprint, pst_error *err
 static pst_status check_hdfs_input(const pst_connector_spec *spec, pst_error *error)
 {
     pst_hdfs *client;
-    pst_hdfs_files files;
+    pst_hdfs_files files = {0};
     PST_TRY(pst_hdfs_open(spec->hdfs, &client, error));
     pst_status status = pst_hdfs_find(client, spec->path, spec->arena, &files, error);
     pst_hdfs_close(client);

@@ -1,12 +1,14 @@
 #include "testdata/places.h"
 
 #include "base/file.h"
+#include "connect/database/snapshot.h"
 #include "session/connections.h"
 
 #include <sys/stat.h>
 
 enum {
-    MOST_INDIRECTIONS = 8
+    MOST_INDIRECTIONS = 8,
+    IDENTIFYING_COLUMNS = 3, /* Hive has a database's location in the third */
 };
 
 /* As pg_dump has them: text that reads back exactly, no rows hidden by a policy, and no limits meant for short queries.
@@ -22,12 +24,16 @@ static const char *after(const char *text, const char *prefix)
 
 static bool is_folder(const char *text)
 {
-    return after(text, "file:") || after(text, "csv:");
+    return after(text, "file:") || after(text, "csv:") || pst_path_is_hdfs(text);
+}
+
+static const char *folder_of(const char *text)
+{
+    return pst_path_is_hdfs(text) ? text : strchr(text, ':') + 1;
 }
 
 /* Nothing is pasted into a URL, whose password may hold a dollar sign. */
-static pst_status resolve_any(const pst_test_plan *plan, pst_plan_value value, pst_connection *connection,
-                              pst_error *error)
+static pst_status resolve(const pst_test_plan *plan, pst_plan_value value, pst_connection *connection, pst_error *error)
 {
     const char *text = value.text;
     for (int i = 0; i < MOST_INDIRECTIONS && *text == '$' && pst_job_parameter(plan->parameters, text); i++)
@@ -41,6 +47,8 @@ static pst_status resolve_any(const pst_test_plan *plan, pst_plan_value value, p
     if (pst_url_scheme(text) == PST_SCHEME_SQLITE && *pst_url_rest(text))
         connection->url = pst_arena_format(plan->arena, "sqlite:%s",
                                            pst_path_join(plan->arena, plan->file->folder, pst_url_rest(text)));
+    if (is_folder(text) && pst_path_is_hdfs(folder_of(text)) && pst_check_hdfs_path(folder_of(text), &fault) != PST_OK)
+        return pst_yaml_fail(value.node, error, "%s", fault.message);
     if (is_folder(text) || pst_url_check(text, &fault) == PST_OK)
         return PST_OK;
     bool is_name = !strpbrk(text, ":=/@");
@@ -48,22 +56,16 @@ static pst_status resolve_any(const pst_test_plan *plan, pst_plan_value value, p
     *PST_APPEND(plan->arena, route.names) = text;
     if (is_name)
         PST_TRY(pst_choose_connection(&plan->options, &route, plan->arena, connection, error));
+    if (is_name && connection->url && pst_url_scheme(connection->url) == PST_SCHEME_WEBHDFS)
+        connection->url = pst_arena_format(plan->arena, "hdfs://%s/~/", text);
     if (is_name && connection->url)
         return PST_OK;
-    return pst_yaml_fail(value.node, error,
-                         "%s must be sqlite:PATH, postgresql://USER@HOST/DATABASE, odbc:CONNECTION-STRING, csv:FOLDER, "
-                         "file:FOLDER, a connection in " PST_SERVICE_FILE_NAME " or a parameter that has a value",
-                         value.node->key);
-}
-
-static pst_status resolve(const pst_test_plan *plan, pst_plan_value value, pst_connection *connection, pst_error *error)
-{
-    PST_TRY(resolve_any(plan, value, connection, error));
-    if (pst_url_scheme(connection->url) == PST_SCHEME_HIVE || strstr(connection->url, "hdfs://"))
-        return pst_yaml_fail(value.node, error,
-                             "%s: a plan cannot use Hive or HDFS, which have no keys and no transactions",
-                             value.node->key);
-    return PST_OK;
+    return pst_yaml_fail(
+        value.node, error,
+        "%s must be sqlite:PATH, postgresql://USER@HOST/DATABASE, odbc:CONNECTION-STRING, csv:FOLDER, "
+        "file:FOLDER, hive://HOST/DATABASE, hdfs://CONNECTION/FOLDER, a connection in " PST_SERVICE_FILE_NAME
+        " or a parameter that has a value",
+        value.node->key);
 }
 
 static void close_place(void *place)
@@ -152,7 +154,7 @@ pst_status pst_find_place(pst_test_plan *plan, const pst_level *level, const cha
     *place = add_place(plan, role, connection);
     (*place)->is_target = strcmp(key, "target") == 0;
     if (is_folder(connection.url)) {
-        (*place)->folder = pst_path_join(plan->arena, plan->file->folder, strchr(connection.url, ':') + 1);
+        (*place)->folder = pst_path_join(plan->arena, plan->file->folder, folder_of(connection.url));
         (*place)->is_csv = after(connection.url, "csv:") != NULL;
         (*place)->connection.url = NULL;
         return PST_OK;
@@ -230,11 +232,18 @@ static pst_status identify(pst_test_plan *plan, pst_place *place, const char **i
         question = "SELECT extract(epoch FROM pg_postmaster_start_time()) || current_database()";
     if (pst_place_is(place, PST_VENDOR_MYSQL))
         question = "SELECT CONCAT(@@hostname, @@port, @@datadir)";
+    if (pst_place_is(place, PST_VENDOR_HIVE))
+        question = "DESCRIBE DATABASE default";
     pst_text_rows rows = {0};
     if (question)
-        PST_TRY(pst_database_texts(place->database, question, 1, plan->arena, &rows, error));
-    if (rows.count > 0)
-        *identity = rows.items[0][0];
+        PST_TRY(pst_database_texts(place->database, question, IDENTIFYING_COLUMNS, plan->arena, &rows, error));
+    pst_text_list facts = {0};
+    PST_EACH (row, rows) {
+        for (size_t i = 0; i < IDENTIFYING_COLUMNS; i++)
+            *PST_APPEND(plan->arena, facts) = (*row)[i];
+    }
+    if (facts.count > 0)
+        *identity = pst_join_texts(&facts, " ", plan->arena);
     return PST_OK;
 }
 
@@ -253,24 +262,15 @@ pst_status pst_places_are_one(pst_test_plan *plan, pst_place *source, pst_place 
  * the lock that this process holds until the sessions have ended. */
 pst_status pst_place_take_snapshot(const pst_test_plan *plan, pst_place *place, pst_error *error)
 {
-    static const char begin[] = "BEGIN ISOLATION LEVEL REPEATABLE READ";
     uint64_t count = 0;
     if (pst_place_is(place, PST_VENDOR_SQLITE)) {
         PST_TRY(pst_database_execute(place->database, "BEGIN", NULL, error));
         return pst_database_count(place->database, "SELECT count(*) FROM sqlite_master", &count, error);
     }
-    if (!pst_place_is(place, PST_VENDOR_POSTGRESQL))
-        return PST_OK;
-    /* The ODBC driver sets a savepoint before each later statement, after which no snapshot can be shared. */
-    bool is_odbc = pst_url_scheme(place->written) == PST_SCHEME_ODBC;
-    if (!is_odbc)
-        PST_TRY(pst_database_execute(place->database, begin, NULL, error));
-    pst_text_rows rows;
-    const char *sql =
-        pst_arena_format(plan->arena, "%s%sSELECT pg_export_snapshot()", is_odbc ? begin : "", is_odbc ? "; " : "");
-    PST_TRY(pst_database_texts(place->database, sql, 1, plan->arena, &rows, error));
-    pst_place_add_session_sql(
-        plan, place, pst_arena_format(plan->arena, "%s\\; SET TRANSACTION SNAPSHOT '%s'", begin, rows.items[0][0]));
+    const char *joining_sql = "";
+    PST_TRY(pst_share_snapshot(place->database, plan->arena, &joining_sql, error));
+    if (*joining_sql)
+        pst_place_add_session_sql(plan, place, joining_sql);
     return PST_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "testdata/alm/results.h"
+#include "testdata/files/storage.h"
 #include "testdata/generation/generation.h"
 #include "testdata/masks/masks.h"
 #include "testdata/places.h"
@@ -9,7 +10,6 @@
 
 #include <inttypes.h>
 #include <signal.h>
-#include <unistd.h>
 
 static pst_status run_source_scripts(pst_test_plan *plan, const char *key, pst_error *error)
 {
@@ -65,8 +65,10 @@ static pst_status open_targets(const pst_plan_run *run, pst_error *error)
             PST_TRY(pst_in_place_lock(*publication, error));
     }
     PST_EACH (load, run->job.loads) {
-        PST_EACH (output, (*load)->outputs)
-            PST_TRY(pst_make_folders(pst_path_folder(run->plan->arena, output->name), error));
+        PST_EACH (output, (*load)->outputs) {
+            if (!pst_path_is_hdfs(output->name))
+                PST_TRY(pst_make_folders(pst_path_folder(run->plan->arena, output->name), error));
+        }
     }
     return PST_OK;
 }
@@ -149,7 +151,7 @@ static pst_status publish(pst_plan_run *run, pst_error *error)
     }
     PST_EACH (load, run->job.loads) {
         PST_EACH (output, (*load)->outputs) {
-            PST_TRY(pst_file_rename(output->value, output->name, error));
+            PST_TRY(pst_rename_stored_file(run->plan, output->value, output->name, error));
             run->aftermath = "some targets have the new rows, and the others are as they were";
         }
     }
@@ -166,8 +168,8 @@ static void clean_up(const pst_plan_run *run)
         pst_publication_clean_up(*publication);
     PST_EACH (load, run->job.loads) {
         PST_EACH (output, (*load)->outputs) {
-            unlink(output->value);
-            unlink(pst_arena_format(run->plan->arena, "%s.partial", output->value));
+            pst_remove_stored_file(run->plan, output->value);
+            pst_remove_stored_file(run->plan, pst_arena_format(run->plan->arena, "%s.partial", output->value));
         }
     }
 }
@@ -176,7 +178,9 @@ static pst_status load_targets(pst_plan_run *run, pst_error *error)
 {
     run->aftermath = "no target has been changed";
     PST_EACH (publication, run->publications) {
-        if (!(*publication)->may_alter)
+        if (pst_place_is((*publication)->place, PST_VENDOR_HIVE))
+            run->aftermath = "Hive has no transactions, so the tables that were loaded keep their new rows";
+        else if (!(*publication)->may_alter)
             run->aftermath = "without work tables, the target keeps what was committed, and is incomplete";
     }
     pst_status status = open_targets(run, error);

@@ -151,6 +151,35 @@ def test_both_ways_on_spark(work, hdfs, hive, monkeypatch):
     assert hdfs.get(f"{hdfs.home}/out.csv").decode() == rows(1, 500)
 
 
+def test_plans_copy_through_hive_and_hdfs(work, plans, hdfs, hive):
+    execute(work, hive, "CREATE DATABASE shop; CREATE DATABASE safe")
+    shop, safe = (hive.url.replace("/default", f"/{name}") for name in ("shop", "safe"))
+    name = "it's \\ ${a}; $$b\nc"
+    source = plans.database("postgresql", f"""
+        CREATE TABLE people (name text PRIMARY KEY, email varchar(40), born date, seen timestamp, ok boolean);
+        CREATE TABLE orders (person text NOT NULL REFERENCES people, total decimal(8,2), weight float8);
+        INSERT INTO people VALUES ($q${name}$q$, 'zebulon@real.example', '2024-02-29', '2024-02-29 10:20:30.5', true),
+            ('other', NULL, NULL, NULL, false);
+        INSERT INTO orders VALUES ($q${name}$q$, 10.25, 0.1), ('other', 10.25, 0.1);""")
+    plans.run(source=source, target=shop)
+    plan = """
+        truncate: true
+        relations: [{child: orders.person, parent: people.name}]
+        subset: [{table: people, where: ok}]
+        mask: {people.email: {rule: constant, value: doe@example.com}}
+        """
+    assert "the target is the source" in plans.refusal(plan, source=shop, target=shop + "?retries=1")
+    assert "cannot be updated" in plans.refusal("in_place: true\nmask: {people.email: nullify}", source=shop)
+    for _ in range(2):
+        plans.run(plan, source=shop, target=safe)
+    lake = f"csv:{hdfs.url}{hdfs.home}"
+    plans.run(source=safe, target=lake)
+    assert hdfs.get(f"{hdfs.home}/orders.csv").decode() == f'person,total,weight\n"{name}",10.25,0.1\n'
+    back = plans.database("sqlite")
+    plans.run(source=lake, target=back)
+    assert back.rows("SELECT * FROM people") == [(name, "doe@example.com", "2024-02-29", "2024-02-29 10:20:30.5", "1")]
+
+
 def test_a_refused_query_leaves_the_target(work, hdfs, hive):
     hdfs.put(f"{hdfs.home}/out.csv", "old")
     for sql, cause in [("SELECT id, name FROM absent", "absent"),

@@ -7,7 +7,9 @@ import pytest
 
 from harness import PROJECT, SHARED, needs_shared
 from masking import SECRET, masking_job
+from servers import PASSWORD
 from service import installed, wait_until
+from tables import TableExport, everywhere
 
 JOBS = ["copy", "cleanse", "lookup", "join", "aggregate", "sort", "history"]
 WORKFLOWS = SHARED / "corpus" / "yassa3__Informatica_ETL_Solution"
@@ -79,3 +81,16 @@ def test_a_master_that_is_no_url_fails_before_a_target_is_touched(work, spark, o
     outcome = work.run_once(PROJECT / "bench/jobs/copy.xml", "--source-dir", orders, "--spark", "nowhere")
     assert outcome.code == 1 and "Spark ended early; its messages are in" in outcome.messages
     assert not [name for name in outcome.files if name.startswith(("TgtFiles", "Temp"))]
+
+
+@with_and_without_a_kill
+def test_a_table_is_split_by_key_range(work, plans, spark, kills):
+    database = plans.database("postgresql", """
+        CREATE TABLE orders AS SELECT n AS id, md5(n::text) AS note FROM generate_series(400000, 1, -1) n""")
+    export = TableExport()
+    export.target("out", export.filter("FIL", export.table("orders", "id integer, note string(32)", Split_Key="id"),
+                                       "note < '8'"))
+    messages = compare(work, spark, work.save(export), *everywhere(database),
+                       kills_at="fragment1.0.tape" if kills else None)
+    assert PASSWORD not in messages and ("Lost executor" in messages) == kills
+    assert "split by key range" in next(work.root.glob("SessLogs/*.log")).read_text()

@@ -2,6 +2,7 @@
 
 --on-stand-in makes every other test that uses work.run such a comparison too. tests/cluster has the real cluster.
 """
+import json
 import os
 import sqlite3
 
@@ -11,7 +12,8 @@ from exports import Export, output, variable
 from harness import ON_STAND_IN, PROJECT, SHAPES, as_text, penstock
 from masking import SECRET, masking_job
 from plans import SHOP, SHOP_ROWS
-from tables import TableExport
+from servers import PASSWORD, only_on
+from tables import TableExport, everywhere
 from workflows import Flow, component
 
 ROWS = [(n, n * 7 % 13, f"name {n % 50}") for n in range(600)]
@@ -142,6 +144,63 @@ def test_a_table_is_relayed_and_loaded_once_however_often_tasks_run(work, monkey
     assert database.execute("SELECT n FROM b ORDER BY n").fetchall() == [(n,) for n in range(500)]
     assert outcome.files["BadFiles/b.bad"] == b"0,D,7,D\n" and "tasks, on rows that the driver read" in outcome.log
     database.close()
+
+
+def split_job(database, **settings):
+    """The table has its rows backwards, and one whose k is no number."""
+    values = ", ".join(f"({n * n - 900}, '{'x' if n == 450 else k}', '{s}')" for n, k, s in ROWS[::-1])
+    database.execute(f"CREATE TABLE a (n integer, k varchar(9), s varchar(20)); INSERT INTO a VALUES {values}")
+    export = TableExport()
+    table = export.table("a", FIELDS, Split_Key="n", **settings)
+    export.target("out", export.filter("FIL", table, "k < 12"))
+    return export
+
+
+@only_on("postgresql", "odbc-mariadb")
+def test_a_table_is_split_by_key_range(work, database, monkeypatch):
+    monkeypatch.setenv("STAND_IN", "retry")
+    monkeypatch.setenv("SUBMITTED", str(work.folder / "submitted"))
+    outcome = work.run(split_job(database, Source_Filter="n > 0 OR s = 'name 1'"), *everywhere(database))
+    wanted = [(n * n - 900, k, s) for n, k, s in ROWS if n > 30 or s == "name 1"]
+    assert outcome.text("out") == as_text(row for row in wanted if row[1] < 12 and row[0] != 450 * 450 - 900)
+    assert "split by key range" in outcome.spark_lines and "ran as [4] tasks." in outcome.spark_lines
+    assert "row 421: " in outcome.log and PASSWORD not in outcome.log + (work.folder / "submitted").read_text()
+
+
+@only_on("postgresql", "odbc-mariadb")
+def test_tasks_share_a_snapshot_or_notice_that_the_table_has_changed(work, database):
+    """Each task's connection deletes a row before it reads."""
+    export = split_job(database)
+    deletion = "DELETE FROM a WHERE n = -900 AND (SELECT count(*) FROM visits) > 2"
+    database.execute("CREATE TABLE visits (n integer)")
+    work.put("penstock.yaml", json.dumps({"connections": {"*": {
+        "url": database.url, "connection_sql": f"INSERT INTO visits VALUES (1); {deletion}"}}}))
+    outcome = work.run_once(export, *ON_STAND_IN)
+    assert database.rows("SELECT count(*) FROM a") == [("599",)]
+    if database.vendor == "postgresql":
+        assert outcome.lines("out")[0] == "-900,0,name 0"
+    else:
+        assert outcome.code == 1 and "its table changed while the tasks read it" in outcome.messages
+        assert "TgtFiles/out.out" not in outcome.files
+
+
+@only_on("postgresql")
+@pytest.mark.parametrize("settings, change", [({"Pre_SQL": "SET search_path = public"}, "SELECT 1"),
+                                              ({}, "UPDATE a SET n = NULL WHERE n = 0")], ids=["script", "null-key"])
+def test_a_table_that_cannot_be_split_is_relayed(work, database, settings, change):
+    export = split_job(database, **settings)
+    database.execute(change)
+    assert "on rows that the driver read" in work.run(export, *everywhere(database)).spark_lines
+
+
+@pytest.mark.parametrize("settings, message", [
+    ({"Split_Key": "s"}, "Split Key must be a numeric column of a, and s is none"),
+    ({"Split_Key": "n", "Sql_Query": "SELECT 1, 2, 3"}, "Split Key is for one table, without Sql Query")])
+def test_a_split_key_that_cannot_order_the_rows_is_refused(work, settings, message):
+    export = TableExport()
+    export.target("out", export.table("a", FIELDS, **settings))
+    done = penstock("check", work.save(export))
+    assert done.returncode == 2 and message in done.stdout + done.stderr
 
 
 def test_random_keys_that_change_when_a_task_runs_again_fail_the_session(work, monkeypatch):

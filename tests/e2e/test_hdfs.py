@@ -40,6 +40,33 @@ def test_ranges_arrive_in_order_through_passing_faults(work, lake, dead_host):
     assert len({asked["offset"] for asked in lake.asked if asked["op"] == "OPEN"}) == 3
 
 
+def test_a_plan_masks_a_subset_from_one_folder_to_another(plans, lake):
+    lake.files.update({"/in/people.csv": b"id,name\n1,Zebulon\n2,Xanthippe\n", "/in/_SUCCESS": b"",
+                       "/in/orders.csv": b"n,person\n7,2\n8,1\n", "/out/people.csv": b"old\n"})
+    before = dict(lake.files)
+    plan = """
+        relations: [{child: orders.person, parent: people.id}]
+        subset: [{table: people, where: id = 2}]
+        mask: {people.name: {rule: constant, value: Doe}}
+        """
+    flags, source = ["--connection", f"lake={lake.url}"], "csv:hdfs://lake/in"
+    assert "is a source" in plans.refusal(plan, *flags, source=source, target=f"csv:webhdfs://{lake.host}/in")
+    assert "s3cr3t" not in plans.refusal(plan, source=lake.url, target="csv:out")
+    lake.faults = {"CREATE": [None, "cut"]}
+    assert "no target has been changed" in plans.run(plan, *flags, source=source, target="csv:hdfs://lake/out",
+                                                     code=1).stderr
+    assert lake.files == before
+    plans.run(plan, *flags, source=source, target="csv:hdfs://lake/out")
+    assert lake.files == {**before, "/out/people.csv": b"id,name\n2,Doe\n", "/out/orders.csv": b"n,person\n7,2\n"}
+
+
+def test_a_plan_takes_a_connection_and_a_folder_of_parts(plans, lake):
+    lake.files.update({"/home/t/part-0": b"id\n1\n", "/home/t/part-1": b"id\n2\n"})
+    plans.put("penstock.yaml", f"connections:\n  LAKE: webhdfs://{lake.host}/home\n")
+    plans.run("tables: {t: {source_file: t, target_directory: /safe}}", source="LAKE", target="LAKE")
+    assert lake.files["/safe/t.out"] == b"id\n1\n2\n"
+
+
 def test_an_append_whose_reply_is_lost_happens_once(work, lake):
     lake.faults = {"CONCAT": ["silent"]}
     run_job(work, {"lake": lake.url}, READ, {**WRITE, "mode": "append"})

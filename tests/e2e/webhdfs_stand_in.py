@@ -2,6 +2,7 @@
 import json
 import ssl
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -26,7 +27,7 @@ class Handler(BaseHTTPRequestHandler):
     def serve(self):
         self.close_connection = True
         server, url = self.server, urlsplit(self.path)
-        path, asked = unquote(url.path).removeprefix("/webhdfs/v1") or "/", dict(parse_qsl(url.query))
+        path, asked = unquote(url.path).removeprefix("/webhdfs/v1").rstrip("/") or "/", dict(parse_qsl(url.query))
         operation, content = asked["op"], self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if operation in ("OPEN", "CREATE") and "datanode" not in asked:
             return self.answer(307, Location=f"{server.datanode}{self.path}&datanode=1")
@@ -69,7 +70,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def facts(self, path):
         return {"pathSuffix": path.rpartition("/")[2], "type": "FILE" if path in self.server.files else "DIRECTORY",
-                "length": len(self.server.files.get(path, b""))}
+                "length": len(self.server.files.get(path, b"")), "fileId": zlib.crc32(path.encode())}
 
     do_GET = do_PUT = do_POST = do_DELETE = serve
 

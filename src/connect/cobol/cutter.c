@@ -1,4 +1,5 @@
 #include "connect/cobol/cutter.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
 

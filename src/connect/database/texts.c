@@ -3,6 +3,7 @@
 #include "connect/database/tokens.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -86,6 +87,18 @@ pst_status pst_database_count(pst_database *database, const char *sql, uint64_t 
     return status;
 }
 
+pst_status pst_database_even_bounds(pst_database *database, const char *sql, size_t count, pst_arena *arena,
+                                    pst_text_list *bounds, pst_error *error)
+{
+    pst_text_rows rows;
+    PST_TRY(pst_database_texts(database, sql, 2, arena, &rows, error));
+    __int128 least = strtoll(rows.items[0][0], NULL, 10);
+    __int128 span = strtoll(rows.items[0][1], NULL, 10) - least;
+    for (size_t i = 1; i < count; i++)
+        *PST_APPEND(arena, *bounds) = pst_arena_format(arena, "%" PRId64, (int64_t)(least + (span + 1) * i / count));
+    return PST_OK;
+}
+
 pst_status pst_database_execute_all(pst_database *database, const pst_text_list *statements, pst_error *error)
 {
     PST_EACH (statement, *statements)
@@ -131,8 +144,23 @@ const char *pst_sql_names(const pst_dialect *dialect, const char *prefix, const 
     return pst_buffer_finish(&sql, arena);
 }
 
+/* Hive drops a doubled quote, and replaces ${name} even between quotes. */
+static const char *hive_literal(const char *text, pst_arena *arena)
+{
+    pst_buffer sql = {0};
+    for (; *text; text++) {
+        if (strchr("'\\$;", *text))
+            pst_buffer_add_format(&sql, "\\u%04X", *text);
+        else
+            pst_buffer_add_byte(&sql, *text);
+    }
+    return pst_arena_format(arena, "'%s'", pst_buffer_finish(&sql, arena));
+}
+
 const char *pst_sql_literal(const pst_dialect *dialect, const char *text, pst_arena *arena)
 {
+    if (dialect->vendor == PST_VENDOR_HIVE)
+        return hive_literal(text, arena);
     /* With the E, a backslash means the same whatever standard_conforming_strings says. */
     if (dialect->vendor == PST_VENDOR_POSTGRESQL && strchr(text, '\\'))
         return pst_arena_format(arena, "E%s", enclose(text, "''", true, arena));

@@ -17,6 +17,10 @@ PST_MUST_USE pst_status pst_cursor_texts(pst_cursor *cursor, size_t column_count
 const pst_type *pst_text_types(size_t count, pst_arena *arena);
 /* The first value of a query as a count; 0 without a row. */
 PST_MUST_USE pst_status pst_database_count(pst_database *database, const char *sql, uint64_t *count, pst_error *error);
+/* For a query of a least and a greatest number: adds the whole numbers at which all but the first of count even ranges
+ * start. */
+PST_MUST_USE pst_status pst_database_even_bounds(pst_database *database, const char *sql, size_t count,
+                                                 pst_arena *arena, pst_text_list *bounds, pst_error *error);
 PST_MUST_USE pst_status pst_database_execute_all(pst_database *database, const pst_text_list *statements,
                                                  pst_error *error);
 

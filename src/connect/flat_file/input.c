@@ -1,6 +1,7 @@
 #include "connect/flat_file/input.h"
 #include "base/buffer.h"
 #include "base/shadow_paths.h"
+#include "base/utf8.h"
 #include "connect/flat_file/commands.h"
 
 #include <fcntl.h>
@@ -10,13 +11,6 @@
 enum {
     LONGEST_LIST = 64 << 20
 };
-
-pst_string pst_without_byte_order_mark(pst_string text)
-{
-    if (text.length >= 3 && memcmp(text.bytes, "\xEF\xBB\xBF", 3) == 0)
-        return (pst_string){text.bytes + 3, text.length - 3};
-    return text;
-}
 
 static pst_input_file *new_file(pst_input *input, const char *path, pst_run *run)
 {
@@ -89,11 +83,15 @@ static pst_status add_listed_files(pst_input *input, const pst_connector_spec *s
     return PST_OK;
 }
 
-static pst_status add_hdfs_files(pst_input *input, const pst_connector_spec *spec, pst_hdfs *client, const char *path,
-                                 pst_run *run, pst_error *error)
+static pst_status open_on_hdfs(pst_input *input, const pst_connector_spec *spec, pst_run *run, pst_error *error)
 {
-    pst_hdfs_files found;
-    PST_TRY(pst_hdfs_find(client, path, &input->arena, &found, error));
+    pst_hdfs *client;
+    pst_hdfs_files found = {0};
+    PST_TRY(pst_hdfs_open(spec->hdfs, &client, error));
+    pst_status status = spec->is_file_list ? pst_hdfs_find_listed(client, spec->path, &input->arena, &found, error)
+                                           : pst_hdfs_find(client, spec->path, &input->arena, &found, error);
+    pst_hdfs_close(client);
+    PST_TRY(status);
     PST_EACH (remote, found) {
         pst_input_file *file = new_file(input, remote->path, run);
         file->hdfs = spec->hdfs;
@@ -103,48 +101,6 @@ static pst_status add_hdfs_files(pst_input *input, const pst_connector_spec *spe
         file->is_stream = true;
     }
     return PST_OK;
-}
-
-/* A list on HDFS names files and folders of its own cluster. */
-static pst_status add_hdfs_list(pst_input *input, const pst_connector_spec *spec, pst_hdfs *client, pst_run *run,
-                                pst_error *error)
-{
-    pst_arena *arena = &input->arena;
-    pst_hdfs_file file;
-    pst_string list;
-    PST_TRY(pst_hdfs_look(client, spec->path, &file, error));
-    if (!file.exists || file.is_folder || file.size > LONGEST_LIST)
-        return pst_fail(error, PST_FAILED, "the file list %s is missing, a folder, or too long for one", spec->path);
-    PST_TRY(pst_hdfs_read(client, spec->path, 0, file.size, &list, error));
-    if (memchr(list.bytes, '\0', list.length))
-        return pst_fail(error, PST_FAILED, "the file list %s holds NUL bytes; save it as plain text", spec->path);
-    list = pst_without_byte_order_mark(list);
-    const char *cluster =
-        pst_arena_text_of_length(arena, spec->path, (size_t)(pst_hdfs_inner_path(spec->path) - spec->path) + 1);
-    char *rest = pst_arena_text_of_length(arena, list.bytes, list.length);
-    for (size_t line = 1; rest; line++) {
-        const char *name = pst_trimmed(strsep(&rest, "\n"), arena);
-        if (!*name)
-            continue;
-        if (!strstr(name, "://"))
-            name = pst_path_join(arena, *name == '/' ? cluster : pst_path_folder(arena, spec->path),
-                                 name + strspn(name, "/"));
-        pst_status status = strncmp(name, cluster, strlen(cluster)) == 0
-                                ? add_hdfs_files(input, spec, client, name, run, error)
-                                : pst_fail(error, PST_FAILED, "the file is not under %s", cluster);
-        PST_TRY(pst_in_context(status, error, "file list %s, line %zu", spec->path, line));
-    }
-    return PST_OK;
-}
-
-static pst_status open_on_hdfs(pst_input *input, const pst_connector_spec *spec, pst_run *run, pst_error *error)
-{
-    pst_hdfs *client;
-    PST_TRY(pst_hdfs_open(spec->hdfs, &client, error));
-    pst_status status = spec->is_file_list ? add_hdfs_list(input, spec, client, run, error)
-                                           : add_hdfs_files(input, spec, client, spec->path, run, error);
-    pst_hdfs_close(client);
-    return status;
 }
 
 pst_status pst_input_open(pst_input *input, const pst_connector_spec *spec, pst_run *run, pst_error *error)

@@ -49,6 +49,3 @@ PST_MUST_USE pst_status pst_input_open(pst_input *input, const pst_connector_spe
 pst_piece *pst_input_claim(pst_input *input, size_t size, pst_arena *memory);
 PST_MUST_USE pst_status pst_piece_read(pst_piece *piece, char *bytes, pst_error *error);
 void pst_input_close(pst_input *input);
-
-/* Drops UTF-8's byte-order mark. */
-pst_string pst_without_byte_order_mark(pst_string text);

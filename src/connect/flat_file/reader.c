@@ -228,7 +228,13 @@ static void merge_findings(void *self, pst_string findings)
     pst_misfits_merge(&reader->misfits, findings, &reader->input.arena);
 }
 
-static const pst_splitter splitter = {split_reader, open_part, pack_findings, merge_findings};
+static const pst_splitter splitter = {
+    .manner = "file and byte range",
+    .split = split_reader,
+    .open_part = open_part,
+    .pack_findings = pack_findings,
+    .merge_findings = merge_findings,
+};
 
 static const pst_source_methods reader_methods = {
     .open = open_reader,

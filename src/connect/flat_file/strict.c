@@ -1,5 +1,6 @@
 #include "connect/flat_file/strict.h"
 
+#include "base/utf8.h"
 #include "connect/flat_file/delimited.h"
 #include "connect/flat_file/header.h"
 #include "value/digits.h"

@@ -59,10 +59,6 @@ static pst_status add_entries(const json_t *entries, const char *folder, pst_are
             return refuse_reply(folder, error);
         if (*name == '.' || *name == '_')
             continue;
-        if (file.is_folder)
-            return pst_fail(error, PST_FAILED,
-                            "%s holds the folder %s; name one folder of files, or list them in a file list", folder,
-                            name);
         file.path = pst_path_join(arena, folder, name);
         *PST_APPEND(arena, *files) = file;
     }
@@ -74,25 +70,18 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(((const pst_hdfs_file *)left)->path, ((const pst_hdfs_file *)right)->path);
 }
 
-pst_status pst_hdfs_find(pst_hdfs *client, const char *path, pst_arena *arena, pst_hdfs_files *files, pst_error *error)
+pst_status pst_hdfs_list(pst_hdfs *client, const char *folder, pst_arena *arena, pst_hdfs_files *files,
+                         pst_error *error)
 {
-    *files = (pst_hdfs_files){0};
-    pst_hdfs_file file;
-    PST_TRY(pst_hdfs_look(client, path, &file, error));
-    if (!file.exists)
-        return pst_fail(error, PST_FAILED, "cannot open %s: No such file or directory", path);
-    if (!file.is_folder) {
-        *PST_APPEND(arena, *files) = file;
-        return PST_OK;
-    }
-    pst_hdfs_request request = {.method = "GET", .path = path, .operation = "LISTSTATUS", .action = "list"};
+    size_t first = files->count;
+    pst_hdfs_request request = {.method = "GET", .path = folder, .operation = "LISTSTATUS", .action = "list"};
     PST_TRY(pst_hdfs_send(client, &request, error));
     json_t *reply = parsed_reply(client);
     const json_t *entries = json_object_get(json_object_get(reply, "FileStatuses"), "FileStatus");
-    pst_status status = add_entries(entries, path, arena, files, error);
+    pst_status status = add_entries(entries, folder, arena, files, error);
     json_decref(reply);
-    if (files->count > 1)
-        qsort(files->items, files->count, sizeof *files->items, compare_paths);
+    if (files->count > first)
+        qsort(files->items + first, files->count - first, sizeof *files->items, compare_paths);
     return status;
 }
 

@@ -36,9 +36,15 @@ typedef PST_LIST(pst_hdfs_file) pst_hdfs_files;
 
 /* A missing file is no failure. Borrows the path. */
 PST_MUST_USE pst_status pst_hdfs_look(pst_hdfs *client, const char *path, pst_hdfs_file *file, pst_error *error);
-/* The file itself, or a folder's files by name, without those that start with a dot or an underscore. */
+/* These three add to files. A folder's files and folders by name, without those that start with . or _ */
+PST_MUST_USE pst_status pst_hdfs_list(pst_hdfs *client, const char *folder, pst_arena *arena, pst_hdfs_files *files,
+                                      pst_error *error);
+/* The file itself, or a folder's files. */
 PST_MUST_USE pst_status pst_hdfs_find(pst_hdfs *client, const char *path, pst_arena *arena, pst_hdfs_files *files,
                                       pst_error *error);
+/* The same for each line of a file list, which names files and folders of its own cluster. */
+PST_MUST_USE pst_status pst_hdfs_find_listed(pst_hdfs *client, const char *path, pst_arena *arena,
+                                             pst_hdfs_files *files, pst_error *error);
 /* Gives exactly size bytes, which last until the client's next call. */
 PST_MUST_USE pst_status pst_hdfs_read(pst_hdfs *client, const char *path, uint64_t offset, size_t size,
                                       pst_string *bytes, pst_error *error);

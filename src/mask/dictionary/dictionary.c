@@ -5,7 +5,6 @@
 #include "base/spelling.h"
 #include "base/utf8.h"
 #include "connect/database/texts.h"
-#include "connect/flat_file/input.h"
 #include "mask/rule.h"
 
 #include <stdlib.h>

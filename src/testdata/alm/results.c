@@ -27,6 +27,8 @@ pst_status pst_check_attachments(const pst_test_plan *plan, bool is_for_run, pst
         PST_EACH (path, paths) {
             const char *name = pst_arena_format(plan->arena, "%s/%s/%s/%s/%s/%s", to->url, to->domain, to->project,
                                                 to->collection, to->entity_id, pst_path_base_name(*path));
+            if (pst_path_is_hdfs(*path))
+                return pst_yaml_fail(section, error, "a file on HDFS cannot be attached");
             if (pst_schema_lists(&names, name))
                 return pst_yaml_fail(section, error, "two files would be attached as %s", pst_path_base_name(*path));
             *PST_APPEND(plan->arena, names) = name;

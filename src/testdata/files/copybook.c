@@ -1,7 +1,6 @@
 /* A COBOL copybook as columns. Each occurrence of a field is a column, and FILLER is none. */
 #include "base/file.h"
 #include "base/utf8.h"
-#include "connect/flat_file/input.h"
 #include "testdata/files/files.h"
 
 #include <ctype.h>

@@ -1,11 +1,9 @@
 #include "testdata/files/files.h"
 
 #include "base/file.h"
+#include "testdata/files/storage.h"
 #include "testdata/places.h"
 #include "testdata/tables.h"
-
-#include <glob.h>
-#include <sys/stat.h>
 
 static bool is_given(const pst_level *level, const char *key)
 {
@@ -24,6 +22,15 @@ bool pst_keeps_its_form(const pst_test_table *table)
     return table->form >= PST_FORM_RECORDS && table->to && table->to->folder && !table->to->is_csv;
 }
 
+/* An absolute name stays on the folder's cluster. */
+static const char *path_beside(const pst_test_plan *plan, const char *folder, const char *name)
+{
+    if (*name != '/' || !pst_path_is_hdfs(folder))
+        return pst_path_join(plan->arena, folder, name);
+    const char *server = strchr(folder, '/') + 2;
+    return pst_arena_format(plan->arena, "%.*s%s", (int)(server + strcspn(server, "/") - folder), folder, name);
+}
+
 /* With the name cleared, the directory is the whole path. */
 static pst_status find_path(const pst_test_plan *plan, const pst_level *level, const pst_place *place,
                             const char *name_key, const char **path, pst_error *error)
@@ -34,27 +41,11 @@ static pst_status find_path(const pst_test_plan *plan, const pst_level *level, c
         pst_pasted_setting(plan, level, place->is_target ? "target_directory" : "source_directory", &directory, error));
     PST_TRY(pst_pasted_setting(plan, level, name_key, &name, error));
     *path = *directory ? pst_path_join(plan->arena, plan->file->folder, directory) : place->folder;
+    if (*directory && pst_path_is_hdfs(place->folder))
+        *path = path_beside(plan, place->folder, directory);
     if (*name)
-        *path = pst_path_join(plan->arena, *path, name);
+        *path = path_beside(plan, *path, name);
     return PST_OK;
-}
-
-pst_status pst_list_source_files(const pst_test_plan *plan, const pst_level *level, const char *path,
-                                 pst_text_list *paths, pst_error *error)
-{
-    if (pst_level_is(level, "source_type", "Direct")) {
-        *PST_APPEND(plan->arena, *paths) = path;
-        return PST_OK;
-    }
-    pst_string content;
-    PST_TRY(pst_file_load(path, plan->arena, &content, error));
-    pst_text_list lines = pst_split_text(content.bytes, '\n', plan->arena);
-    PST_EACH (line, lines) {
-        if (!pst_text_is_blank(*line))
-            *PST_APPEND(plan->arena, *paths) =
-                pst_path_join(plan->arena, pst_path_folder(plan->arena, path), pst_trimmed(*line, plan->arena));
-    }
-    return paths->count > 0 ? PST_OK : pst_fail(error, PST_INVALID, "%s lists no file", path);
 }
 
 void pst_add_structure(pst_schema_table *shape, const pst_schema_table *outer, pst_arena *arena)
@@ -209,10 +200,13 @@ static pst_status add_unnamed_files(pst_test_plan *plan, pst_level *source, cons
     PST_TRY(find_path(plan, source, place, "source_file", &path, error));
     if (!is_given(source, "source_file"))
         path = pst_path_join(plan->arena, path, place->is_csv ? "*.csv" : "*.dat");
-    glob_t found = {0};
-    glob(path, is_given(source, "source_file") ? GLOB_NOCHECK : 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *file = pst_path_base_name(found.gl_pathv[i]);
+    pst_text_list found = {0};
+    if (is_given(source, "source_file") && !strpbrk(pst_path_base_name(path), "*?["))
+        *PST_APPEND(plan->arena, found) = path;
+    else
+        PST_TRY(pst_match_stored_files(plan, path, &found, error));
+    PST_EACH (each, found) {
+        const char *file = pst_path_base_name(*each);
         const char *name = pst_arena_text_of_length(
             plan->arena, file, strrchr(file, '.') ? (size_t)(strrchr(file, '.') - file) : strlen(file));
         if (is_named_by_table(source, file, name))
@@ -220,7 +214,6 @@ static pst_status add_unnamed_files(pst_test_plan *plan, pst_level *source, cons
         pst_level *level = pst_implied_level(plan, source, name);
         *PST_APPEND(plan->arena, source->inner) = level;
     }
-    globfree(&found);
     return PST_OK;
 }
 
@@ -236,25 +229,32 @@ pst_status pst_list_file_tables(pst_test_plan *plan, pst_level *source, pst_plac
     return PST_OK;
 }
 
-static bool are_one_file(const char *left, const char *right)
+static pst_status refuse_source_as_target(const pst_test_plan *plan, const pst_test_table *table, const char *path,
+                                          pst_error *error)
 {
-    struct stat first;
-    struct stat second;
-    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    const char *target = NULL;
+    PST_TRY(pst_identify_stored_file(plan, path, &target, error));
+    for (size_t i = 0; target && i < plan->tables.count; i++) {
+        const pst_test_table *other = plan->tables.items[i];
+        pst_text_list sources = {0};
+        if (other->source_path && pst_path_is_hdfs(other->source_path) == pst_path_is_hdfs(path))
+            PST_TRY(pst_list_source_files(plan, other->level, other->source_path, &sources, error));
+        PST_EACH (source, sources) {
+            const char *identity = NULL;
+            if (!pst_path_is_hdfs(path) || strcmp(pst_path_base_name(*source), pst_path_base_name(path)) == 0)
+                PST_TRY(pst_identify_stored_file(plan, *source, &identity, error));
+            if (identity && strcmp(identity, target) == 0)
+                return pst_refuse_setting(plan, table->level, "target", error,
+                                          "the target %s is a source; give it another folder or name", path);
+        }
+    }
+    return PST_OK;
 }
 
 static pst_status add_target_path(const pst_test_plan *plan, pst_test_table *table, const char *path, pst_error *error)
 {
+    PST_TRY(refuse_source_as_target(plan, table, path, error));
     PST_EACH (other, plan->tables) {
-        pst_text_list sources = {0};
-        if ((*other)->source_path)
-            PST_TRY(pst_list_source_files(plan, (*other)->level, (*other)->source_path, &sources, error));
-        PST_EACH (source, sources) {
-            if (are_one_file(*source, path))
-                return pst_refuse_setting(plan, table->level, "target", error,
-                                          "the target %s is a source; give it another folder or name", path);
-        }
         if (pst_schema_lists(&(*other)->target_paths, path))
             return pst_refuse_setting(plan, table->level, "output_file", error, "%s and %s would both be written to %s",
                                       (*other)->name, table->name, path);

@@ -13,9 +13,6 @@ PST_MUST_USE pst_status pst_list_file_tables(pst_test_plan *plan, pst_level *sou
 PST_MUST_USE pst_status pst_match_file(pst_test_plan *plan, pst_test_table *table, pst_error *error);
 /* Whether its records or its document are written as such, and not as flat files or tables. */
 bool pst_keeps_its_form(const pst_test_table *table);
-/* The file that it is read from, or those that this lists. */
-PST_MUST_USE pst_status pst_list_source_files(const pst_test_plan *plan, const pst_level *level, const char *path,
-                                              pst_text_list *paths, pst_error *error);
 /* NONE, SINGLE or DOUBLE. */
 const char *pst_quotes_in(const pst_level *level, const pst_place *place);
 

@@ -1,11 +1,10 @@
 /* The columns of a flat file: those of its header, with the types that the plan declares. */
 #include "base/file.h"
 #include "base/utf8.h"
-#include "connect/flat_file/input.h"
 #include "testdata/files/files.h"
+#include "testdata/files/storage.h"
 #include "testdata/tables.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 
 enum {
@@ -23,14 +22,10 @@ static pst_status read_start(const pst_test_plan *plan, const pst_level *level, 
 {
     const pst_code_page *page = NULL;
     pst_text_list paths = {0};
-    pst_file file = {0};
     PST_TRY(pst_code_page_find(pst_level_text(level, "source_encoding"), plan->arena, &page, error));
     PST_TRY(pst_list_source_files(plan, level, path, &paths, error));
-    PST_TRY(pst_file_open(&file, paths.items[0], O_RDONLY, error));
     pst_buffer start = {0};
-    pst_status status =
-        pst_file_read(&file, 0, pst_buffer_reserve(&start, HEADER_BYTES), HEADER_BYTES, &start.length, error);
-    pst_file_close(&file);
+    pst_status status = pst_read_stored_start(plan, paths.items[0], HEADER_BYTES, &start, error);
     bool is_wide =
         start.length >= 2 && memchr(start.bytes, '\0', start.length < 4 ? start.length : 4) && page->extends_ascii;
     if (!page->is_utf8)

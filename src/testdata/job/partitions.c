@@ -3,7 +3,6 @@
 #include "testdata/masks/masks.h"
 #include "testdata/tables.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -20,20 +19,6 @@ static void add_ranges(const char *key, const pst_text_list *bounds, bool may_be
         *PST_APPEND(arena, *shares) =
             pst_arena_format(arena, "%s >= %s AND %s < %s", key, bounds->items[i - 1], key, bounds->items[i]);
     *PST_APPEND(arena, *shares) = pst_arena_format(arena, "%s >= %s", key, bounds->items[bounds->count - 1]);
-}
-
-/* The query gives the least and the greatest value. */
-static pst_status spread_bounds(const pst_test_plan *plan, const pst_test_table *table, const char *sql, size_t count,
-                                pst_text_list *bounds, pst_error *error)
-{
-    pst_text_rows rows;
-    PST_TRY(pst_database_texts(table->from->database, sql, 2, plan->arena, &rows, error));
-    __int128 least = strtoll(rows.items[0][0], NULL, 10);
-    __int128 span = strtoll(rows.items[0][1], NULL, 10) - least;
-    for (size_t i = 1; i < count; i++)
-        *PST_APPEND(plan->arena, *bounds) =
-            pst_arena_format(plan->arena, "%" PRId64, (int64_t)(least + (span + 1) * i / count));
-    return PST_OK;
 }
 
 static pst_status share_by_key(const pst_test_plan *plan, const pst_test_table *table, size_t count,
@@ -65,9 +50,10 @@ static pst_status share_by_key(const pst_test_plan *plan, const pst_test_table *
                                  "partition_bounds must rise");
     }
     if (bounds.count == 0)
-        PST_TRY(spread_bounds(plan, table,
-                              pst_arena_format(arena, "SELECT MIN(%s), MAX(%s) FROM %s", key, key, table->sql_name),
-                              count, &bounds, error));
+        PST_TRY(pst_database_even_bounds(
+            table->from->database,
+            pst_arena_format(arena, "SELECT MIN(%s), MAX(%s) FROM %s", key, key, table->sql_name), count, arena,
+            &bounds, error));
     add_ranges(key, &bounds, true, arena, shares);
     return PST_OK;
 }
@@ -85,7 +71,7 @@ static pst_status share_by_position(const pst_test_plan *plan, const pst_test_ta
                                              table->sql_name)
                           : pst_arena_format(arena, "SELECT MIN(%s), MAX(%s) FROM %s", row_id, row_id, table->sql_name);
     pst_text_list bounds = {0};
-    PST_TRY(spread_bounds(plan, table, sql, count, &bounds, error));
+    PST_TRY(pst_database_even_bounds(table->from->database, sql, count, arena, &bounds, error));
     for (size_t i = 0; is_postgresql && i < bounds.count; i++)
         bounds.items[i] = pst_arena_format(arena, "'(%s,0)'::tid", bounds.items[i]);
     add_ranges(row_id, &bounds, false, arena, shares);

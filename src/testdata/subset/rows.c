@@ -28,6 +28,8 @@ static void add_value_columns(pst_row_set *set, const pst_schema_table *shape)
         pst_type type = column->type;
         bool is_comparable =
             type.kind != PST_DOUBLE && (!pst_kind_has_bytes(type.kind) || type.precision <= LONGEST_COMPARABLE_TEXT);
+        if (pst_place_is(set->place, PST_VENDOR_HIVE) && pst_kind_has_bytes(type.kind))
+            is_comparable = column->family == PST_FAMILY_TEXT;
         if (key ? pst_schema_lists(&key->columns, column->name) : is_comparable)
             add_column(set, pst_sql_name(set->place->dialect, column->name, set->arena),
                        !pst_kind_is_number(type.kind));

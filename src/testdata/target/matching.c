@@ -145,6 +145,9 @@ static pst_status match_in_place(pst_test_plan *plan, pst_test_table *table, pst
     if (table->from->folder)
         return pst_refuse_setting(plan, table->level, "in_place", error,
                                   "files cannot be masked in place; give a target");
+    if (pst_place_is(table->from, PST_VENDOR_HIVE))
+        return pst_refuse_setting(plan, table->level, "in_place", error,
+                                  "Hive's rows cannot be updated, so not masked in place; give a target");
     PST_TRY(pst_find_place(plan, table->level, "target", &target, error));
     if (target && !target->folder && !pst_place_is(target, PST_VENDOR_SQLITE))
         PST_TRY(pst_place_open(plan, target, error));

@@ -99,7 +99,7 @@ static pst_status prepare(pst_publication *self, bool is_direct, pst_error *erro
         add_after_parents(self, *table, &met, &ordered);
     }
     self->tables = ordered;
-    self->may_alter = pst_level_flag(level, "work_tables");
+    self->may_alter = pst_level_flag(level, "work_tables") && !pst_place_is(place, PST_VENDOR_HIVE);
     self->has_work_tables = self->may_alter && !is_direct && !place->hidden_path;
     if (!place->is_target && !self->has_work_tables)
         return pst_refuse_setting(plan, level, "in_place", error,

@@ -20,7 +20,7 @@ typedef struct {
     pst_place *place;
     pst_test_tables tables; /* parents first, as far as cycles allow */
     bool has_work_tables;
-    bool may_alter; /* false with work_tables: false */
+    bool may_alter; /* false with work_tables: false, and on Hive, where a session loads all its rows or none */
 
     pst_ddl opening;
     pst_ddl closing;

@@ -135,7 +135,7 @@ pst_status pst_write_statements(pst_publication *self, pst_error *error)
     if (has_transactional_ddl(self))
         add_creation(self, before_rows);
     for (size_t i = self->tables.count; i-- > 0;) {
-        if (pst_table_is_emptied(self->tables.items[i]))
+        if (pst_table_is_emptied(self->tables.items[i]) && !pst_place_is(self->place, PST_VENDOR_HIVE))
             pst_add_emptying(before_rows, self->tables.items[i]);
     }
     PST_EACH (table, self->tables) {

@@ -24,6 +24,7 @@ typedef struct {
     const char *override;
     const char *join;
     const char *filter;
+    const pst_node_port *split_key; /* a field of the only table, or NULL */
     PST_LIST(table) tables;
     PST_LIST(key_join) key_joins;
     PST_LIST(const pst_node_port *) ports; /* one for each column */
@@ -130,12 +131,12 @@ static pst_status list_conditions(const selection *self, const pst_dialect *dial
     *PST_APPEND(arena, *conditions) = self->join;
     *PST_APPEND(arena, *conditions) = self->filter;
     const pst_share *share = self->node->share;
-    if (share && share->type == PST_DATABASE_PARTITIONING) {
-        /* The user did not choose this condition, so an OR of theirs must not give rows twice. */
-        PST_EACH (condition, *conditions)
-            *condition = **condition ? pst_arena_format(arena, "(%s)", *condition) : "";
+    bool is_by_database = share && share->type == PST_DATABASE_PARTITIONING;
+    /* The user did not choose the conditions that follow, so an OR of theirs must not give rows twice. */
+    for (size_t i = 0; (is_by_database || self->split_key) && i < conditions->count; i++)
+        conditions->items[i] = *conditions->items[i] ? pst_arena_format(arena, "(%s)", conditions->items[i]) : "";
+    if (is_by_database)
         *PST_APPEND(arena, *conditions) = database_partition_condition(self, dialect, arena);
-    }
     if (!share || share->type != PST_KEY_RANGE)
         return PST_OK;
     PST_EACH (range, share->partitions[self->node->partition].ranges)
@@ -163,8 +164,7 @@ static void add_conditions(const selection *self, const pst_text_list *condition
     }
 }
 
-static const char *default_query(const selection *self, const pst_text_list *conditions, const pst_dialect *dialect,
-                                 pst_arena *arena)
+static const char *select_clause(const selection *self, const pst_dialect *dialect, pst_arena *arena)
 {
     pst_buffer sql = {0};
     pst_buffer_add_text(&sql, "SELECT ");
@@ -174,6 +174,14 @@ static const char *default_query(const selection *self, const pst_text_list *con
     if (pst_property_flag(self->properties, "Select Distinct"))
         pst_buffer_add_text(&sql, "DISTINCT ");
     add_ports(self, dialect, self->ports.count, &sql);
+    return pst_buffer_finish(&sql, arena);
+}
+
+static const char *default_query(const selection *self, const pst_text_list *conditions, const pst_dialect *dialect,
+                                 pst_arena *arena)
+{
+    pst_buffer sql = {0};
+    pst_buffer_add_text(&sql, select_clause(self, dialect, arena));
     add_tables(self, dialect, &sql);
     add_conditions(self, conditions, dialect, &sql);
     size_t sorted_count = (size_t)pst_property_integer(self->properties, "Number Of Sorted Ports");
@@ -182,10 +190,31 @@ static const char *default_query(const selection *self, const pst_text_list *con
     return pst_buffer_finish(&sql, arena);
 }
 
+static pst_status write_keyed(const void *author, const pst_dialect *dialect, pst_arena *arena, pst_keyed_query *query,
+                              pst_error *error)
+{
+    const selection *self = author;
+    pst_text_list conditions = {0};
+    PST_TRY(list_conditions(self, dialect, arena, &conditions, error));
+    *PST_APPEND(arena, conditions) = "1 = 1";
+    pst_buffer from = {0};
+    add_tables(self, dialect, &from);
+    add_conditions(self, &conditions, dialect, &from);
+    *query = (pst_keyed_query){select_clause(self, dialect, arena), pst_buffer_finish(&from, arena),
+                               column_sql(dialect, self->tables.items, self->split_key->name, arena)};
+    return pst_sql_expand_braces(&query->from, arena, error);
+}
+
 static pst_status write_sql(const void *author, const pst_dialect *dialect, pst_arena *arena, const char **sql,
                             pst_error *error)
 {
     const selection *self = author;
+    if (self->split_key) {
+        pst_keyed_query keyed;
+        PST_TRY(write_keyed(self, dialect, arena, &keyed, error));
+        *sql = pst_keyed_query_sql(&keyed, arena);
+        return PST_OK;
+    }
     pst_text_list conditions = {0};
     PST_TRY(list_conditions(self, dialect, arena, &conditions, error));
     *sql = *self->override ? self->override : default_query(self, &conditions, dialect, arena);
@@ -272,6 +301,20 @@ static const char *read_sql(pst_binder *binder, const pst_node *node, const char
     return pst_sql_trim(pst_property_text(node->properties, setting), binder->arena);
 }
 
+static pst_status find_split_key(selection *self, const char *name, pst_error *error)
+{
+    if (self->tables.count > 1 || *self->override || *self->join ||
+        pst_property_flag(self->properties, "Select Distinct") ||
+        pst_property_integer(self->properties, "Number Of Sorted Ports") > 0)
+        return pst_fail(error, PST_UNSUPPORTED,
+                        "Split Key is for one table, without Sql Query, a join, Select Distinct or sorted ports");
+    self->split_key = pst_find_port(self->tables.items->source, name);
+    if (!self->split_key || !pst_kind_is_number(self->split_key->type.kind))
+        return pst_fail(error, PST_INVALID, "Split Key must be a numeric column of %s, and %s is none",
+                        name_of(self->tables.items), name);
+    return PST_OK;
+}
+
 pst_status pst_bind_select(pst_binder *binder, pst_node *node, const pst_nodes *sources, pst_flow *flow,
                            pst_error *error)
 {
@@ -285,6 +328,9 @@ pst_status pst_bind_select(pst_binder *binder, pst_node *node, const pst_nodes *
         .filter = read_sql(binder, node, "Source Filter"),
     };
     list_tables(binder, self, sources);
+    const char *split_key = read_sql(binder, node, "Split Key");
+    if (*split_key)
+        PST_TRY(find_split_key(self, split_key, error));
     if (!*self->override && !*self->join)
         PST_TRY(join_by_keys(binder, self, error));
 
@@ -306,6 +352,7 @@ pst_status pst_bind_select(pst_binder *binder, pst_node *node, const pst_nodes *
     node->endpoint.spec.definition = first->definition;
     query->author = self;
     query->write_sql = write_sql;
+    query->write_keyed = self->split_key ? write_keyed : NULL;
     query->place_columns = place_columns;
     query->scripts = node->properties;
     query->session = first->session;

@@ -1,17 +1,6 @@
 #include "transform/qualifier/share_sql.h"
 
-static const char *string_literal(const pst_dialect *dialect, const char *text, pst_arena *arena)
-{
-    pst_buffer sql = {0};
-    pst_buffer_add_byte(&sql, '\'');
-    for (; *text; text++) {
-        if (*text == '\'' || (*text == '\\' && dialect->vendor == PST_VENDOR_MYSQL))
-            pst_buffer_add_byte(&sql, *text);
-        pst_buffer_add_byte(&sql, *text);
-    }
-    pst_buffer_add_byte(&sql, '\'');
-    return pst_buffer_finish(&sql, arena);
-}
+#include "connect/database/texts.h"
 
 /* text has been read as a value of the type, so that of a number is a number. */
 static const char *literal(const pst_dialect *dialect, const char *text, pst_type type, pst_value value,
@@ -20,7 +9,7 @@ static const char *literal(const pst_dialect *dialect, const char *text, pst_typ
     if (pst_kind_is_number(type.kind))
         return text;
     if (type.kind != PST_DATE)
-        return string_literal(dialect, text, arena);
+        return pst_sql_literal(dialect, text, arena);
     pst_buffer sql = {0};
     pst_dialect_add_date(dialect, value.date, &sql);
     return pst_buffer_finish(&sql, arena);
@@ -54,7 +43,7 @@ static const char *postgresql_condition(const pst_node *node, const pst_shared_t
                             "relid::text) - 1 AS n FROM pg_catalog.pg_partition_tree(%s) WHERE isleaf) leaves WHERE "
                             "mod(n, %zu) %s %zu)",
                             table->reference, is_first ? "NOT IN" : "IN",
-                            string_literal(dialect, table->full_name, arena), node->partition_count,
+                            pst_sql_literal(dialect, table->full_name, arena), node->partition_count,
                             is_first ? "<>" : "=", node->partition);
 }
 

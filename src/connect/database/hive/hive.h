@@ -7,6 +7,9 @@
 
 #include "connect/database/database.h"
 
+/* Of the folder and the table through which a load passes. */
+#define PST_HIVE_STAGE_PREFIX "penstock_stage_"
+
 static inline bool pst_connection_is_hive(const pst_connection *connection)
 {
     return connection && pst_url_scheme(connection->url) == PST_SCHEME_HIVE;

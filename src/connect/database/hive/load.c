@@ -55,7 +55,7 @@ static pst_status check_visible(pst_hive *hive, const delivery *way, pst_arena *
 static pst_status put_in_reach(pst_hive *hive, delivery *way, pst_arena *arena, pst_error *error)
 {
     const pst_hive_stage *stage = way->stage;
-    const char *name = pst_arena_format(arena, "penstock_stage_%s", pst_hdfs_unique_word(arena));
+    const char *name = pst_arena_format(arena, PST_HIVE_STAGE_PREFIX "%s", pst_hdfs_unique_word(arena));
     way->folder = pst_path_join(arena, hive->staging_folder, name);
     if (ftruncate(stage->rows.descriptor, (off_t)stage->size) != 0)
         return pst_fail_system(error, "cannot write the scratch file for %s", stage->table);

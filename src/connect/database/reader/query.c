@@ -21,6 +21,12 @@ typedef struct {
     uint32_t input;
     uint64_t row_count;
     atomic_bool is_at_end;
+
+    /* On a cluster. */
+    pst_run *run;
+    pst_database *snapshot_holder;
+    pst_connection connection; /* a task's, which joins the snapshot */
+    pst_table_part part;       /* its SQL is NULL outside a task */
 } reader;
 
 pst_status pst_query_connect(const pst_query *query, const pst_run *run, pst_database **database, pst_error *error)
@@ -50,6 +56,8 @@ static void disconnect(void *state)
     self->cursor = NULL;
     pst_database_close(self->database);
     self->database = NULL;
+    pst_database_close(self->snapshot_holder);
+    self->snapshot_holder = NULL;
 }
 
 static pst_status run_script(reader *self, const char *setting, pst_run *run, pst_error *error)
@@ -62,6 +70,7 @@ static pst_status run_script(reader *self, const char *setting, pst_run *run, ps
 static pst_status reader_open(void *state, pst_run *run, pst_error *error)
 {
     reader *self = state;
+    self->run = run;
     if (!self->query.scripts)
         return PST_OK;
     PST_TRY(blame(self, pst_query_connect(&self->query, run, &self->database, error), error));
@@ -163,24 +172,30 @@ static void reader_hasten(void *state, const pst_run *run)
         self->refusal = pst_arena_text(self->arena, error.message);
 }
 
-static pst_status start_query(reader *self, pst_run *run, pst_error *error)
+/* Once, though a query that was split may yet be read in the driver. */
+static void announce(reader *self, pst_run *run)
 {
     const pst_query *query = &self->query;
-    if (self->refusal)
-        return pst_fail(error, PST_FAILED, "%s", self->refusal);
-    if (!self->is_hastened)
-        PST_TRY(write_query(self, run, error));
+    if (self->input)
+        return;
     const char *shown = pst_sql_to_show(self->sql, query->rules, self->arena);
     if (query->scripts)
         pst_run_log(run, "READER_1_1_1", "RR_4010 SQ instance [%s] SQL Query [%s]", query->instance, shown);
     else
         pst_run_log(run, "LKPDP_1", "DBG_21097 Lookup Transformation [%s]: sql to create lookup cache: %s",
                     query->instance, shown);
-    if (!self->is_hastened)
-        PST_TRY(open_result(self, self->sql, error));
     const char *name = pst_arena_format(self->arena, "%s on %s", query->instance, query->connection->name);
     self->input = pst_run_add_result(run, name);
-    return PST_OK;
+}
+
+static pst_status start_query(reader *self, pst_run *run, pst_error *error)
+{
+    if (self->refusal)
+        return pst_fail(error, PST_FAILED, "%s", self->refusal);
+    if (!self->is_hastened)
+        PST_TRY(write_query(self, run, error));
+    announce(self, run);
+    return self->is_hastened ? PST_OK : open_result(self, self->part.sql ? self->part.sql : self->sql, error);
 }
 
 static pst_status reader_start(void *state, pst_run *run, pst_error *error)
@@ -223,6 +238,9 @@ static pst_status reader_read(void *state, pst_morsel *morsel, pst_error *error)
     uint64_t rows_before = self->row_count;
     self->row_count += fetched.row_count;
     self->is_at_end = status != PST_OK || fetched.row_count == 0;
+    if (status == PST_OK && self->is_at_end && self->part.sql &&
+        self->row_count != self->part.rows_before + self->part.row_count)
+        status = pst_fail(error, PST_FAILED, "its table changed while the tasks read it; run it without Split Key");
     pst_turn_leave(morsel, self->turn);
     /* The rows before a failure go on, or the size of a batch would decide how many do. */
     if (fetched.row_count > 0)
@@ -247,6 +265,67 @@ static pst_status reader_conclude(void *state, pst_run *run, pst_error *error)
     disconnect(self);
     return status;
 }
+
+/* What Pre SQL does to its connection, and a SQLite file's locks, would not reach the tasks. */
+static bool can_split(const reader *self)
+{
+    return pst_sql_is_empty(pst_property_text(self->query.scripts, "Pre SQL")) &&
+           pst_database_dialect(self->database)->vendor != PST_VENDOR_SQLITE;
+}
+
+static pst_status find_parts(reader *self, size_t count, pst_table_parts *parts, pst_error *error)
+{
+    const pst_query *query = &self->query;
+    const pst_dialect *dialect = pst_database_dialect(self->database);
+    pst_keyed_query keyed;
+    PST_TRY(write_query(self, self->run, error));
+    PST_TRY(query->write_keyed(query->author, dialect, self->arena, &keyed, error));
+    keyed.from = pst_paste_session_start(keyed.from, dialect, query->rules, self->arena);
+    PST_TRY(pst_query_connect(query, self->run, &self->snapshot_holder, error));
+    return pst_find_table_parts(self->snapshot_holder, &keyed, count, self->arena, parts, error);
+}
+
+/* After a failure the driver runs the query itself, and reports what is wrong with it. */
+static bool reader_split(void *state, size_t count, pst_arena *arena, pst_parts *parts)
+{
+    reader *self = state;
+    pst_table_parts found = {0};
+    pst_error ignored;
+    if (!can_split(self) || find_parts(self, count, &found, &ignored) != PST_OK || found.count == 0)
+        return false;
+    announce(self, self->run);
+    PST_EACH (part, found) {
+        part->input = self->input;
+        *PST_APPEND(arena, *parts) = pst_pack_table_part(part, arena);
+    }
+    return true;
+}
+
+static const char **reader_address(void *state)
+{
+    return &((reader *)state)->connection.url;
+}
+
+static pst_status reader_open_part(void *state, pst_string part, pst_run *run, pst_error *error)
+{
+    (void)run, (void)error;
+    reader *self = state;
+    const char *own_sql = self->connection.connection_sql;
+    self->part = pst_unpack_table_part(part);
+    self->input = self->part.input;
+    self->row_count = self->part.rows_before;
+    self->connection.connection_sql =
+        pst_arena_format(self->arena, "%s\n; %s", own_sql ? own_sql : "", self->part.joining_sql);
+    self->query.connection = &self->connection;
+    return PST_OK;
+}
+
+static const pst_splitter splitter = {
+    .manner = "key range",
+    .split = reader_split,
+    .open_part = reader_open_part,
+    .address = reader_address,
+};
 
 static const pst_source_methods reading = {
     .open = reader_open,
@@ -275,5 +354,10 @@ pst_source pst_query_source(const pst_query *query, pst_plan *plan)
     for (size_t i = 0; i < query->types.count; i++)
         self->positions[i] = i;
     pst_arena_defer(plan->arena, release, self);
-    return (pst_source){&reading, self};
+    if (!query->write_keyed || !query->connection)
+        return (pst_source){&reading, self};
+    self->connection = *query->connection;
+    pst_source_methods *splitting = pst_arena_copy(plan->arena, &reading, sizeof reading);
+    splitting->splitter = &splitter;
+    return (pst_source){splitting, self};
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "connect/database/database.h"
+#include "connect/database/reader/ranges.h"
 #include "engine/connector.h"
 
 /* It is bound by its qualifier, which may read several tables at once, and so has neither bind call. */
@@ -23,6 +23,9 @@ typedef struct pst_query {
     /* Sets, for each column, its position among the names of the result. */
     pst_status (*place_columns)(const void *author, const pst_text_list *names, size_t *positions, pst_error *error);
     bool places_by_name;
+    /* Optional. The same query in pieces, if the tasks of a cluster may each read a range of its key. */
+    pst_status (*write_keyed)(const void *author, const pst_dialect *dialect, pst_arena *arena, pst_keyed_query *query,
+                              pst_error *error);
 
     bool is_tried_first; /* shown to the database before any target is opened */
     /* For a qualifier: the Pre SQL and Post SQL, and the session's settings. */

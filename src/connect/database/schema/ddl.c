@@ -126,6 +126,12 @@ static const char *table_body(const pst_ddl *ddl, const pst_schema_table *table)
     return pst_join_texts(&parts, ", ", ddl->arena);
 }
 
+/* Hive's default is a text file, in which a value's line break would end its row. */
+const char *pst_table_storage_sql(const pst_dialect *dialect)
+{
+    return dialect->vendor == PST_VENDOR_HIVE ? " STORED AS ORC" : "";
+}
+
 void pst_ddl_create_table(pst_ddl *ddl, const pst_schema_table *table)
 {
     const char *name = pst_ddl_table_name(ddl, table);
@@ -137,7 +143,8 @@ void pst_ddl_create_table(pst_ddl *ddl, const pst_schema_table *table)
                     pst_ddl_table_name(ddl, table->ancestors.items[0]), table->partition_bound, by,
                     table->partition_key);
     else
-        pst_ddl_add(ddl, "CREATE TABLE %s (%s)%s%s", name, table_body(ddl, table), by, table->partition_key);
+        pst_ddl_add(ddl, "CREATE TABLE %s (%s)%s%s%s", name, table_body(ddl, table), by, table->partition_key,
+                    pst_table_storage_sql(ddl->dialect));
 }
 
 void pst_ddl_add_index(pst_ddl *ddl, const pst_schema_table *table, const pst_schema_index *index)

@@ -25,6 +25,8 @@ const char *pst_ddl_table_name(const pst_ddl *ddl, const pst_schema_table *table
 void pst_ddl_add_needs(pst_ddl *ddl, const pst_schema_table *table);
 /* With only those constraints that the vendor cannot add later: on SQLite all, and on PostgreSQL none. */
 void pst_ddl_create_table(pst_ddl *ddl, const pst_schema_table *table);
+/* What ends that statement; it may be empty. */
+const char *pst_table_storage_sql(const pst_dialect *dialect);
 void pst_ddl_complete_table(pst_ddl *ddl, const pst_schema_table *table);
 /* Also makes it inherit from its ancestors. */
 void pst_ddl_add_foreign_keys(pst_ddl *ddl, const pst_schema_table *table);

@@ -29,7 +29,10 @@ pst_status pst_schema_read_hive(const pst_schema_reading *reading, pst_error *er
                                        pst_sql_name(schema->dialect, schema->home, reading->arena));
     PST_TRY(pst_database_texts(reading->database, sql, 2, reading->arena, &rows, error));
     /* Spark puts the database before the name. */
-    PST_EACH (row, rows)
-        PST_TRY(read_table(reading, *(*row)[1] ? (*row)[1] : (*row)[0], error));
+    PST_EACH (row, rows) {
+        const char *name = *(*row)[1] ? (*row)[1] : (*row)[0];
+        if (strncmp(name, PST_HIVE_STAGE_PREFIX, strlen(PST_HIVE_STAGE_PREFIX)) != 0)
+            PST_TRY(read_table(reading, name, error));
+    }
     return PST_OK;
 }

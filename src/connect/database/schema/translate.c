@@ -23,6 +23,7 @@ static const char *own_type_name(pst_vendor vendor, pst_type_family family)
                                    [PST_FAMILY_ZONED_TIMESTAMP] = "timestamptz",
                                    [PST_FAMILY_UUID] = "uuid"},
         [PST_VENDOR_SQLITE] = {[PST_FAMILY_BOOLEAN] = "BOOLEAN"},
+        [PST_VENDOR_HIVE] = {[PST_FAMILY_BOOLEAN] = "BOOLEAN"},
         [PST_VENDOR_MYSQL] = {[PST_FAMILY_BOOLEAN] = "BOOLEAN", [PST_FAMILY_TIME] = "TIME(6)"},
         [PST_VENDOR_SQL_SERVER] = {[PST_FAMILY_BOOLEAN] = "BIT", [PST_FAMILY_TIME] = "TIME"},
     };
@@ -152,9 +153,22 @@ static const char *portable_options(const char *options, const pst_dialect *to, 
     return pst_buffer_finish(&kept, arena);
 }
 
+/* Hive enforces nothing, and older versions refuse the words for it. */
+static pst_schema_table *with_columns_alone(const pst_schema_table *table, bool keeps_types, const pst_dialect *to,
+                                            pst_arena *arena)
+{
+    pst_schema_table *bare = pst_schema_new_table(table->schema, table->name, arena);
+    PST_EACH (column, table->columns)
+        pst_schema_add_column(bare, column->name,
+                              keeps_types ? column->declared_type : type_sql(column, false, to, arena), arena);
+    return bare;
+}
+
 pst_schema_table *pst_schema_translate(const pst_schema_table *table, const pst_dialect *from, const pst_dialect *to,
                                        pst_arena *arena, pst_text_list *notes)
 {
+    if (to->vendor == PST_VENDOR_HIVE)
+        return with_columns_alone(table, from == to, to, arena);
     pst_schema_table *copy = pst_arena_copy(arena, table, sizeof *table);
     COPY_LIST(arena, copy->columns);
     COPY_LIST(arena, copy->indexes);

@@ -61,8 +61,9 @@ const char *pst_columns_sql(const pst_dialect *dialect, const pst_fields *fields
 
 pst_status pst_table_create(const pst_table *table, pst_database *database, pst_arena *arena, pst_error *error)
 {
-    const char *columns =
-        pst_columns_sql(pst_database_dialect(database), &table->spec->definition->fields, true, arena);
-    return pst_database_execute(database, pst_arena_format(arena, "CREATE TABLE %s (%s)", table->sql_name, columns),
-                                NULL, error);
+    const pst_dialect *dialect = pst_database_dialect(database);
+    const char *columns = pst_columns_sql(dialect, &table->spec->definition->fields, true, arena);
+    const char *sql =
+        pst_arena_format(arena, "CREATE TABLE %s (%s)%s", table->sql_name, columns, pst_table_storage_sql(dialect));
+    return pst_database_execute(database, sql, NULL, error);
 }
