@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(penstock VERSION 0.1.0 LANGUAGES C)
 
 set(PENSTOCK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+option(PENSTOCK_COVERAGE "Count the lines that run, for make coverage" OFF)
 option(PENSTOCK_WARNINGS_ARE_ERRORS "Fail the build on a compiler warning" OFF)
 
 set(CMAKE_C_STANDARD 17)
@@ -23,6 +24,10 @@ if(PENSTOCK_SANITIZE)
     set(CMAKE_C_FLAGS_RELEASE "-O1 -g1 -fno-omit-frame-pointer")
     add_compile_options(-fsanitize=${PENSTOCK_SANITIZE} -fno-sanitize-recover=all)
     add_link_options(-fsanitize=${PENSTOCK_SANITIZE})
+endif()
+
+if(PENSTOCK_COVERAGE)
+    include(tests/coverage/counting.cmake)
 endif()
 
 find_package(Threads REQUIRED)

@@ -25,14 +25,14 @@ export TSAN_OPTIONS := exitcode=97:halt_on_error=1:atexit_sleep_ms=0
 # Older sanitizer runtimes cannot map their memory under the address randomisation of newer kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-# $(call build,FOLDER,SANITIZERS,TARGETS)
+# $(call build,FOLDER,SANITIZERS,TARGETS,CMAKE-OPTIONS)
 define build
-	@test -f $(1)/build.ninja || cmake -S . -B $(1) -G Ninja -DPENSTOCK_SANITIZE=$(2) $(CMAKE_FLAGS)
+	@test -f $(1)/build.ninja || cmake -S . -B $(1) -G Ninja -DPENSTOCK_SANITIZE=$(2) $(4) $(CMAKE_FLAGS)
 	@ninja -C $(1) $(3)
 endef
 
 .PHONY: all help demo install package manual test test-optimised test-address test-thread test-cluster lint format \
-        pages bench bench-cluster clean build-packages test-packages lint-packages
+        coverage test-release pages bench bench-cluster clean build-packages test-packages lint-packages
 .NOTPARALLEL:
 
 all: build-packages ## Build build/penstock and build/pmcmd
@@ -74,10 +74,22 @@ test-thread: test-packages ## The end-to-end tests of the engine under ThreadSan
 	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc' \
 	    $(AROUND_ENGINE:%='--ignore-glob=*/test_%*.py')
 
+test-release: package ## The package and the README's commands, each on a fresh Debian 12 root; takes PART; needs root
+	@tools/install-packages.sh debootstrap git
+	tests/release/run.sh $(PART)
+
 test-cluster: test-packages ## Tests on real Spark, HDFS and Hive servers, from conda-forge; takes CLUSTER_PREFIX and ONLY
 	@tools/install-packages.sh iproute2 libjersey1-core-java libjersey1-server-java libjersey1-servlet-java
 	$(call build,build,,all)
 	PENSTOCK=$(CURDIR)/build/penstock tests/cluster/run.sh $(PYTHON) -m pytest tests/cluster -k "$(ONLY)"
+
+coverage: test-packages ## The share of the lines under src/ that the tests run; fails under 85%
+	@tools/install-packages.sh gcovr
+	$(call build,build/coverage,,all unit_tests,-DPENSTOCK_COVERAGE=ON)
+	@find build/coverage -name '*.gcda' -delete
+	build/coverage/unit_tests
+	GCOV_ERROR_FILE=/dev/null PENSTOCK=$(CURDIR)/build/coverage/penstock $(PYTEST) --shapes=1
+	gcovr --filter src/ -j "$$(nproc)" --txt build/coverage/lines.txt --print-summary --fail-under-line 85 build/coverage
 
 lint: lint-packages ## Formatting, layers, compiler warnings, clang-tidy, flake8 and mypy
 	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)

@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -79,12 +80,13 @@ const char *pst_replace_all(const char *text, const char *old_text, const char *
     return pst_buffer_finish(&result, arena);
 }
 
+const char *pst_trimmed_of_length(const char *text, size_t length, pst_arena *arena)
+{
+    pst_string trimmed = pst_string_trim((pst_string){text, length}, " \t\r\n");
+    return pst_arena_text_of_length(arena, trimmed.bytes, trimmed.length);
+}
+
 const char *pst_trimmed(const char *text, pst_arena *arena)
 {
-    static const char white_space[] = " \t\r\n";
-    text += strspn(text, white_space);
-    size_t length = strlen(text);
-    while (length > 0 && strchr(white_space, text[length - 1]))
-        length--;
-    return pst_arena_text_of_length(arena, text, length);
+    return pst_trimmed_of_length(text, strlen(text), arena);
 }

@@ -23,6 +23,7 @@ void pst_buffer_add_format_list(pst_buffer *buffer, const char *format, va_list 
 char *pst_buffer_finish(pst_buffer *buffer, pst_arena *arena);
 void pst_buffer_free(pst_buffer *buffer);
 
-/* Both give text in the arena. Empty old text is found nowhere. */
+/* These give text in the arena. Empty old text is found nowhere. */
 const char *pst_replace_all(const char *text, const char *old_text, const char *new_text, pst_arena *arena);
 const char *pst_trimmed(const char *text, pst_arena *arena);
+const char *pst_trimmed_of_length(const char *text, size_t length, pst_arena *arena);

@@ -214,3 +214,11 @@ const char *pst_path_whole(pst_arena *arena, const char *path)
     char whole[PATH_MAX];
     return realpath(*path ? path : ".", whole) ? pst_arena_text(arena, whole) : path;
 }
+
+bool pst_is_same_file(const char *left, const char *right)
+{
+    struct stat one;
+    struct stat other;
+    return stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}

@@ -51,6 +51,8 @@ void pst_remove_folder(const char *folder);
 
 /* Whether it starts with hdfs://, webhdfs:// or swebhdfs://. The calls above cannot reach such a file. */
 bool pst_path_is_hdfs(const char *path);
+/* Whether both exist, and are one file or folder. */
+bool pst_is_same_file(const char *left, const char *right);
 const char *pst_path_base_name(const char *path);
 const char *pst_path_folder(pst_arena *arena, const char *path);
 /* Absolute and without links, if the file is there; else as it was given. */

@@ -74,3 +74,15 @@ static inline bool pst_text_is_blank(const char *text)
 {
     return text[strspn(text, " \t\r\n")] == '\0';
 }
+
+/* False for NULL and for empty text. */
+static inline bool pst_is_all_digits(const char *text)
+{
+    return text && *text && text[strspn(text, "0123456789")] == '\0';
+}
+
+/* What follows the prefix, or NULL if the text does not start with it. */
+static inline const char *pst_after_prefix(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}

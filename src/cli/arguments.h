@@ -1,4 +1,4 @@
-/* arguments.h - the paths and flags that run and check share, and the exports that they lead to. */
+/* arguments.h - what the commands that take jobs were asked, on the command line and in the service file. */
 #pragma once
 
 #include "workflow/launch.h"
@@ -33,21 +33,5 @@ pst_arguments pst_default_arguments(void);
 /* Reads the service file, and takes from it what no flag has set. */
 PST_MUST_USE pst_status pst_arguments_read_service(pst_arguments *arguments, pst_error *error);
 
-/* *next is the place of the flag, and moves past its value. The list of texts ends in NULL. */
-PST_MUST_USE pst_status pst_arguments_read_flag(pst_arguments *arguments, char ***next, pst_error *error);
-
-typedef struct {
-    const char *name; /* NULL ends a list */
-    const char **value;
-} pst_plain_flag;
-
-/* For a command that has flags of its own alone, each with a value. It fills paths and wants_help. */
-PST_MUST_USE pst_status pst_read_plain_arguments(int count, char **texts, const pst_plain_flag *flags,
-                                                 pst_arguments *arguments, pst_error *error);
-
-/* Loads all that it can, and adds a message for each path or file that it cannot. */
-void pst_arguments_load(pst_arguments *arguments, pst_repository *repository, pst_text_list *problems);
-/* The same, and prints those messages. False when nothing could be loaded. */
-bool pst_arguments_load_some(pst_arguments *arguments, pst_repository *repository, pst_text_list *problems);
 /* Prints the error with a pointer to the command's help, and returns the exit status. */
 int pst_refuse_usage(const char *command, const pst_error *error);

@@ -2,6 +2,7 @@
 #include "workflow/check.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/loading.h"
 #include "cli/overrides.h"
 #include "migrate/parameter_needs.h"
 #include "migrate/preflight.h"
@@ -37,9 +38,7 @@ static verdict verdict_of(const pst_findings *findings)
 
 static void print_as_json(const pst_entry *entry, const pst_findings *findings, const pst_text_list *warnings)
 {
-    json_t *remarks = warnings->count > 0 ? json_array() : NULL;
-    PST_EACH (warning, *warnings)
-        json_array_append_new(remarks, pst_json_text(*warning));
+    json_t *remarks = warnings->count > 0 ? pst_json_texts(warnings) : NULL;
     json_t *reasons = json_array();
     PST_EACH (finding, *findings)
         json_array_append_new(reasons, pst_json_text(finding->message));

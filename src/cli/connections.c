@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 #include "cli/command.h"
 #include "cli/connection_needs.h"
+#include "cli/loading.h"
 #include "format/service_template.h"
 
 static const char help[] =
@@ -24,21 +25,13 @@ static const char *const state_names[] = {
     [PST_NEED_MISSING] = "missing",
 };
 
-static json_t *json_list(const pst_text_list *texts)
-{
-    json_t *list = json_array();
-    PST_EACH (text, *texts)
-        json_array_append_new(list, pst_json_text(*text));
-    return list;
-}
-
 static void print_as_json(const pst_connection_need *need)
 {
     pst_print_json(json_pack("{s:o, s:s, s:s?, s:o?, s:o, s:o, s:o, s:o}", "name", pst_json_text(need->connection.name),
                              "status", state_names[need->state], "server", need->server, "reason",
-                             need->reason ? pst_json_text(need->reason) : NULL, "aliases", json_list(&need->aliases),
-                             "vendors", json_list(&need->vendors), "roles", json_list(&need->roles), "jobs",
-                             json_list(&need->jobs)));
+                             need->reason ? pst_json_text(need->reason) : NULL, "aliases",
+                             pst_json_texts(&need->aliases), "vendors", pst_json_texts(&need->vendors), "roles",
+                             pst_json_texts(&need->roles), "jobs", pst_json_texts(&need->jobs)));
 }
 
 static void add_list(pst_buffer *text, const char *before, const pst_text_list *names, size_t most)
@@ -119,10 +112,7 @@ static pst_status offer_template(const pst_connection_needs *needs, pst_argument
 static int report(pst_arguments *arguments, pst_repository *repository, bool writes)
 {
     pst_text_list unread_files = {0};
-    pst_arguments_load(arguments, repository, &unread_files);
-    PST_EACH (problem, unread_files)
-        pst_print_error("%s", *problem);
-    if (repository->folders.count == 0)
+    if (!pst_arguments_load_some(arguments, repository, &unread_files))
         return PST_EXIT_REFUSAL;
     pst_connection_needs needs = {0};
     pst_text_list unread_jobs = {0};

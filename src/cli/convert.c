@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/flags.h"
+#include "cli/loading.h"
 #include "cli/save.h"
 #include "format/job/job.h"
 
@@ -82,14 +84,12 @@ static int convert_paths(pst_arguments *arguments, const char *output, pst_repos
 {
     pst_text_list problems = {0};
     arguments->leaves_out_jobs = true;
-    pst_arguments_load(arguments, repository, &problems);
-    PST_EACH (problem, problems)
-        pst_print_error("%s", *problem);
+    bool has_jobs = pst_arguments_load_some(arguments, repository, &problems);
     struct stat facts;
     bool is_folder =
         output && (output[strlen(output) - 1] == '/' || (stat(output, &facts) == 0 && S_ISDIR(facts.st_mode)));
     pst_error error;
-    if (repository->folders.count == 0 || (problems.count > 0 && !is_folder))
+    if (!has_jobs || (problems.count > 0 && !is_folder))
         return PST_EXIT_REFUSAL;
     if (check_inputs(repository, output, &error) != PST_OK)
         return pst_refuse_usage("convert", &error);

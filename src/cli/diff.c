@@ -2,6 +2,7 @@
 #include "migrate/diff/diff.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/flags.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -132,14 +133,6 @@ static const char *only_side(const pst_diff_column *column)
     return column->fields[PST_DIFF_B] == PST_NO_FIELD ? letters[PST_DIFF_A] : NULL;
 }
 
-static json_t *json_texts(const pst_text_list *texts)
-{
-    json_t *array = json_array();
-    PST_EACH (text, *texts)
-        json_array_append_new(array, pst_json_text(*text));
-    return array;
-}
-
 static json_t *json_example_side(const pst_diff_example *example, size_t side)
 {
     if (example->lines[side] == 0)
@@ -174,7 +167,7 @@ static void print_as_json(const pst_diff_result *result)
         "{s:s, s:o, s:o, s:I, s:I, s:o, s:o, s:o, s:o}", "status", result->is_equal ? "equal" : "different", "a",
         json_side(result, PST_DIFF_A), "b", json_side(result, PST_DIFF_B), "rows_equal", (json_int_t)result->equal_rows,
         "rows_changed", (json_int_t)result->changed_rows, "columns", columns, "differences", examples, "overlooked",
-        json_texts(&result->overlooked), "notes", json_texts(&result->notes)));
+        pst_json_texts(&result->overlooked), "notes", pst_json_texts(&result->notes)));
 }
 
 /* In quotes and with escapes, so that blanks and control characters show. */

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/flags.h"
 #include "expr/expr.h"
 #include "value/number_text.h"
 

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/spelling.h"
 #include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/hub_actions.h"
 
 static const char help[] =

@@ -36,11 +36,6 @@ pst_hub_listener pst_hub_printer(pst_hub_call *call)
     return (pst_hub_listener){call, print_note, print_warning, NULL, print_end};
 }
 
-bool pst_is_all_digits(const char *text)
-{
-    return text && *text && !text[strspn(text, "0123456789")];
-}
-
 static pst_status apply(pst_hub_call *call, pst_error *error)
 {
     return pst_hub_apply(&call->hub, error);

@@ -39,4 +39,3 @@ typedef struct {
 extern const pst_hub_action pst_hub_actions[];
 
 pst_hub_listener pst_hub_printer(pst_hub_call *call);
-bool pst_is_all_digits(const char *text);

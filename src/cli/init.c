@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/save.h"
 #include "connect/database/url.h"
 #include "migrate/init/starter.h"

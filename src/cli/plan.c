@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/summary.h"
 
 #include <fcntl.h>

@@ -1,6 +1,8 @@
 /* penstock rehearse: runs every mapping on made-up rows. */
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/flags.h"
+#include "cli/loading.h"
 #include "migrate/rehearsal.h"
 
 #include <inttypes.h>
@@ -103,9 +105,7 @@ static pst_status list_wanted(const pst_repository *repository, pst_arguments *a
 
 static void print_as_json(const pst_entry *entry, const pst_rehearsal_result *result)
 {
-    json_t *reasons = json_array();
-    PST_EACH (reason, result->reasons)
-        json_array_append_new(reasons, pst_json_text(*reason));
+    json_t *reasons = pst_json_texts(&result->reasons);
     pst_print_json(json_pack("{s:o, s:o, s:o, s:s, s:I, s:I, s:o, s:o*}", "file", pst_json_text(entry->folder->file),
                              "folder", pst_json_text(entry->folder->name), "name", pst_json_text(entry->name), "status",
                              verdicts[result->verdict].name, "rows_read", (json_int_t)result->rows_read, "rows_written",

@@ -3,6 +3,7 @@
 #include "base/shadow_paths.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/loading.h"
 
 static const char help[] =
     "Usage: penstock report PATH... -o FILE.html [FLAG...]\n\n"

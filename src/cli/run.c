@@ -1,6 +1,7 @@
 /* penstock run: choose a job, check all of it, run it, and report. */
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/loading.h"
 #include "cli/overrides.h"
 #include "cli/summary.h"
 #include "cluster/cluster.h"

@@ -32,11 +32,3 @@ pst_status pst_save_text(const char *path, const char *text, pst_arena *arena, p
     }
     return replace(path, pst_string_of(text), arena, error);
 }
-
-bool pst_is_same_file(const char *left, const char *right)
-{
-    struct stat one;
-    struct stat other;
-    return stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}

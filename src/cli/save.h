@@ -3,8 +3,5 @@
 
 #include "base/arena.h"
 
-#include <stdbool.h>
-
 /* Makes its folder. Other content that it had is kept as PATH~, with a warning. */
 PST_MUST_USE pst_status pst_save_text(const char *path, const char *text, pst_arena *arena, pst_error *error);
-bool pst_is_same_file(const char *left, const char *right);

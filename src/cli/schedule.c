@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/loading.h"
 #include "workflow/timetable.h"
 
 #include <ctype.h>

@@ -1,4 +1,6 @@
 #include "cli/command.h"
+#include "cli/flags.h"
+#include "cli/loading.h"
 #include "cli/state.h"
 #include "session/settings.h"
 
@@ -24,7 +26,7 @@ static pst_status read_flag(pst_state_call *call, const char *flags, char ***nex
     if (strcmp(name, "--last") != 0 && strcmp(name, "--id") != 0)
         return pst_arguments_read_flag(&call->arguments, next, error);
     const char *value = text[strlen(name)] ? text + strlen(name) + 1 : *++*next;
-    if (!value || !*value || *value == '0' || value[strspn(value, "0123456789")])
+    if (!pst_is_all_digits(value) || *value == '0')
         return pst_fail(error, PST_INVALID, "%s needs a whole number from 1 on", name);
     *(strcmp(name, "--id") == 0 ? &call->id : &call->last) = value;
     (*next)++;

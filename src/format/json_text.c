@@ -16,3 +16,11 @@ json_t *pst_json_text(const char *text)
     pst_buffer_free(&valid);
     return value;
 }
+
+json_t *pst_json_texts(const pst_text_list *texts)
+{
+    json_t *array = json_array();
+    PST_EACH (text, *texts)
+        json_array_append_new(array, pst_json_text(*text));
+    return array;
+}

@@ -256,7 +256,7 @@ pst_status pst_yaml_count(const pst_yaml *node, size_t *count, pst_error *error)
     PST_TRY(pst_yaml_text(node, &text, error));
     if (!text)
         return PST_OK;
-    if (!*text || text[strspn(text, "0123456789")] || strlen(text) > most_digits)
+    if (!pst_is_all_digits(text) || strlen(text) > most_digits)
         return pst_yaml_fail(node, error, "%s must be a whole number", node->key);
     *count = strtoul(text, NULL, 10);
     return PST_OK;

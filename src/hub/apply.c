@@ -39,13 +39,6 @@ static const pst_topic_table *find_table(const pst_hub *hub, const char *topic_n
     return NULL;
 }
 
-static pst_type type_of(pst_stated_type stated)
-{
-    pst_type type = {0};
-    pst_type_from_name(stated.datatype, stated.precision, stated.scale, true, &type);
-    return type;
-}
-
 /* Whether the field holds every value of the old column, as it was stored. */
 static bool keeps_values(const applying *self, const char *old_text, const pst_field *field)
 {
@@ -54,8 +47,8 @@ static bool keeps_values(const applying *self, const char *old_text, const pst_f
     if (pst_declaration_read(old_text, pst_field_traits, NULL, self->hub->arena, &old, &ignored) != PST_OK ||
         (old.traits != 0) != (field->is_not_null || field->is_primary_key))
         return false;
-    pst_type from = type_of(old.type);
-    pst_type to = type_of(PST_STATED_TYPE(field));
+    pst_type from = pst_exact_type_of(old.type);
+    pst_type to = pst_exact_type_of(PST_STATED_TYPE(field));
     if (pst_kind_is_integer(from.kind) || from.kind != to.kind)
         return pst_kind_is_integer(from.kind) && pst_kind_is_integer(to.kind) && to.kind >= from.kind;
     if (from.kind == PST_DATE)

@@ -5,7 +5,6 @@
 
 enum {
     LONGEST_LIST = 1000, /* Oracle's limit */
-    DAY_LENGTH = 10,
 };
 
 #define NO_BATCH "0"
@@ -119,7 +118,7 @@ static void make_partition(pst_hub *hub, const pst_topic_table *table, const cha
         return;
     pst_book_do(book, "CREATE TABLE %s (LIKE %s)", name, pst_book_name(book, table->name));
     pst_book_do(book, "ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM ('%.*s') TO (DATE '%.*s' + 1)",
-                pst_book_name(book, table->name), name, DAY_LENGTH, date, DAY_LENGTH, date);
+                pst_book_name(book, table->name), name, PST_BATCH_DAY_LENGTH, date, PST_BATCH_DAY_LENGTH, date);
 }
 
 pst_hub_batch pst_hub_open_batch(pst_hub *hub, const pst_topic *topic, int64_t id)

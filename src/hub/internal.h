@@ -18,6 +18,10 @@ typedef struct {
     const char *date; /* YYYY-MM-DD HH24:MI:SS */
 } pst_hub_batch;
 
+enum {
+    PST_BATCH_DAY_LENGTH = sizeof "YYYY-MM-DD" - 1,
+};
+
 typedef PST_LIST(pst_hub_batch) pst_hub_batches;
 
 void pst_hub_note(const pst_hub *hub, const char *format, ...) PST_PRINTF(2, 3);

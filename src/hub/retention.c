@@ -1,10 +1,6 @@
 /* Deleting batches. One is first doomed in the book, where no subscription can then take it, and deleted afterwards. */
 #include "hub/internal.h"
 
-enum {
-    DAY_LENGTH = 10,
-};
-
 /* Returns whether its time is up. */
 static bool has_expired(pst_hub *hub, const pst_topic *topic, const pst_hub_batch *batch, int64_t now)
 {
@@ -95,7 +91,7 @@ static void drop_partitions(pst_hub *hub, const pst_topic *topic, const pst_hub_
     pst_hub_batches others = pst_hub_find_batches(
         hub,
         "topic = %s AND published_on LIKE '%.*s%%' AND batch_state IN (" PST_BATCH_OPEN ", " PST_BATCH_COMPLETE ")",
-        pst_book_text(book, topic->name), DAY_LENGTH, batch->date);
+        pst_book_text(book, topic->name), PST_BATCH_DAY_LENGTH, batch->date);
     for (size_t i = 0; others.count == 0 && i < topic->tables.count; i++)
         pst_book_do(book, "DROP TABLE IF EXISTS %s",
                     pst_partition_name(&topic->tables.items[i], batch->date, hub->arena));

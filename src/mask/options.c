@@ -83,7 +83,7 @@ pst_status pst_option_check(const pst_option *option, const char **value, pst_ar
             return pst_fail(error, PST_INVALID, "%s must be true or false", option->name);
         return PST_OK;
     case PST_OPTION_COUNT:
-        if (!*text || text[strspn(text, "0123456789")] || strlen(text) > MOST_COUNT_DIGITS)
+        if (!pst_is_all_digits(text) || strlen(text) > MOST_COUNT_DIGITS)
             return pst_fail(error, PST_INVALID, "%s must be a whole number", option->name);
         return PST_OK;
     case PST_OPTION_AMOUNT:

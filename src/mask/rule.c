@@ -129,18 +129,10 @@ pst_mask_traits pst_mask_rule_traits(const pst_settings *rule, pst_arena *arena)
     return self.traits;
 }
 
-static pst_settings copy_of(const pst_settings *settings, pst_arena *arena)
-{
-    pst_settings copy = {0};
-    PST_EACH (setting, *settings)
-        *PST_APPEND(arena, copy) = *setting;
-    return copy;
-}
-
 pst_status pst_mask_fit(pst_mask_column *column, pst_arena *arena, pst_error *error)
 {
     pst_mask_column fitted = *column;
-    fitted.rule = copy_of(&column->rule, arena);
+    fitted.rule = pst_settings_copy(&column->rule, arena);
     int32_t length = column->type.precision;
     if (column->content != PST_HOLDS_ITS_TYPE && !pst_settings_find(&fitted.rule, "holds"))
         pst_settings_put(&fitted.rule, "holds", pst_mask_content_name(column->content), arena);
@@ -161,7 +153,7 @@ pst_status pst_mask_fit(pst_mask_column *column, pst_arena *arena, pst_error *er
 
 static void add_row_key(pst_mask_column *column, const pst_mask_column *columns, size_t count, pst_arena *arena)
 {
-    column->rule = copy_of(&column->rule, arena);
+    column->rule = pst_settings_copy(&column->rule, arena);
     size_t number = 0;
     for (size_t i = 0; i < count; i++) {
         if (columns[i].is_row_key)

@@ -31,12 +31,6 @@ static bool take(const char **at, const char *text)
     return pst_sql_is(peek(*at), text) && pst_sql_next(at).kind != PST_SQL_END;
 }
 
-static const char *text_of(pst_sql_token token, pst_arena *arena)
-{
-    size_t quotes = token.kind == PST_SQL_QUOTED && token.text.length > 1;
-    return pst_arena_text_of_length(arena, token.text.bytes + quotes, token.text.length - 2 * quotes);
-}
-
 static bool is_literal(pst_sql_token token)
 {
     return token.kind != PST_SQL_END && (token.text.bytes[0] == '\'' || isdigit((unsigned char)token.text.bytes[0]));
@@ -50,7 +44,7 @@ static bool is_name(pst_sql_token token)
 static void wish_literals(const char *column, const char *at, bool is_list, pst_generator *generator)
 {
     while (is_literal(peek(at))) {
-        const char *text = text_of(pst_sql_next(&at), generator->arena);
+        const char *text = pst_sql_unquoted(pst_sql_next(&at), generator->arena);
         pst_wish_for(generator, column, (pst_wish){.text = pst_replace_all(text, "%", "", generator->arena)});
         if (!is_list || !take(&at, ","))
             return;
@@ -64,7 +58,7 @@ static void wish_operand(const char *column, const char *at, pst_generator *gene
     while (take(&at, "."))
         other = pst_sql_next(&at);
     if (!take(&at, "("))
-        pst_wish_alike(generator, column, text_of(other, generator->arena));
+        pst_wish_alike(generator, column, pst_sql_unquoted(other, generator->arena));
     else if (!pst_sql_is(other, "TO_DATE"))
         wish_literals(column, at, false, generator);
 }
@@ -91,10 +85,10 @@ void pst_gather_sql_wishes(const char *sql, pst_generator *generator)
     pst_sql_token before = {.kind = PST_SQL_END};
     for (pst_sql_token token = pst_sql_next(&sql); token.kind != PST_SQL_END; token = pst_sql_next(&sql)) {
         const char *at = sql;
-        const char *name = is_name(token) ? text_of(token, generator->arena) : NULL;
+        const char *name = is_name(token) ? pst_sql_unquoted(token, generator->arena) : NULL;
         if (name && pst_sql_is(before, "TO_DATE") && take(&at, ",") && is_literal(peek(at)))
             pst_wish_for(generator, name,
-                         (pst_wish){.kind = PST_WISH_DATE, .text = text_of(peek(at), generator->arena)});
+                         (pst_wish){.kind = PST_WISH_DATE, .text = pst_sql_unquoted(peek(at), generator->arena)});
         else if (name)
             read_condition(name, sql, generator);
         before = pst_sql_is(token, "(") ? before : token;

@@ -17,7 +17,7 @@ static const char *bare_name(const char *written, pst_arena *arena)
 {
     const char *name = strrchr(written, '.') ? strrchr(written, '.') + 1 : written;
     name += strspn(name, " \"[`");
-    return pst_trimmed(pst_arena_text_of_length(arena, name, strcspn(name, "\"]`")), arena);
+    return pst_trimmed_of_length(name, strcspn(name, "\"]`"), arena);
 }
 
 static pst_made_up_table *find_table(schema *self, const char *name)

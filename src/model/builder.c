@@ -100,19 +100,7 @@ pst_port *pst_build_port(const pst_builder *builder, pst_transformation *transfo
                          pst_type type, unsigned flags)
 {
     pst_port *port = PST_APPEND(builder->arena, transformation->ports);
-    *port = (pst_port){
-        .name = name,
-        .description = "",
-        .datatype = pst_kind_name(type.kind),
-        .precision = type.precision,
-        .scale = type.scale,
-        .flags = flags,
-        .expression = "",
-        .default_value = "",
-        .picture = "",
-        .group = "",
-        .referenced_port = "",
-    };
+    *port = pst_plain_port(name, (pst_stated_type){pst_kind_name(type.kind), type.precision, type.scale}, flags);
     return port;
 }
 

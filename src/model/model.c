@@ -25,6 +25,31 @@ void pst_settings_put(pst_settings *settings, const char *name, const char *valu
     *setting = (pst_setting){name, value};
 }
 
+pst_settings pst_settings_copy(const pst_settings *settings, pst_arena *arena)
+{
+    pst_settings copy = {0};
+    PST_EACH (setting, *settings)
+        *PST_APPEND(arena, copy) = *setting;
+    return copy;
+}
+
+pst_port pst_plain_port(const char *name, pst_stated_type type, unsigned flags)
+{
+    return (pst_port){
+        .name = name,
+        .description = "",
+        .datatype = type.datatype,
+        .precision = type.precision,
+        .scale = type.scale,
+        .flags = flags,
+        .expression = "",
+        .default_value = "",
+        .picture = "",
+        .group = "",
+        .referenced_port = "",
+    };
+}
+
 const char *pst_default_connector(const pst_definition *definition, bool is_source)
 {
     const char *type = definition->database_type;

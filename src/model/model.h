@@ -25,6 +25,8 @@ typedef PST_LIST(pst_setting) pst_settings;
 const char *pst_settings_find(const pst_settings *settings, const char *name);
 /* Borrows name and value, and replaces an earlier setting of that name. */
 void pst_settings_put(pst_settings *settings, const char *name, const char *value, pst_arena *arena);
+/* A list that can be changed on its own. It borrows the names and values. */
+pst_settings pst_settings_copy(const pst_settings *settings, pst_arena *arena);
 
 /* A column of a source or a target. */
 typedef struct pst_field pst_field;
@@ -119,6 +121,16 @@ typedef struct {
     const char *referenced_port; /* REF_FIELD */
     pst_settings settings;       /* what only one type of transformation reads */
 } pst_port;
+
+/* A type as a definition or a port states it. */
+typedef struct {
+    const char *datatype; /* empty when none is stated */
+    int precision;
+    int scale;
+} pst_stated_type;
+
+/* A port that says nothing but these. */
+pst_port pst_plain_port(const char *name, pst_stated_type type, unsigned flags);
 
 /* A Union's FIELDDEPENDENCY. */
 typedef struct {

@@ -15,10 +15,7 @@ static bool are_one_file(const char *left, const char *right, pst_arena *arena)
         return false;
     /* A folder that is still to be made can only be known by its name. */
     const char *folders[] = {pst_path_folder(arena, left), pst_path_folder(arena, right)};
-    struct stat found[2];
-    if (stat(folders[0], &found[0]) != 0 || stat(folders[1], &found[1]) != 0)
-        return strcmp(folders[0], folders[1]) == 0;
-    return found[0].st_dev == found[1].st_dev && found[0].st_ino == found[1].st_ino;
+    return strcmp(folders[0], folders[1]) == 0 || pst_is_same_file(folders[0], folders[1]);
 }
 
 static bool appends(const pst_target *target)

@@ -17,14 +17,9 @@ static const char postgresql_sql[] =
     "SET IntervalStyle = postgres; SET row_security = off; SET synchronize_seqscans = off; SET statement_timeout = 0;"
     " SET idle_in_transaction_session_timeout = 0";
 
-static const char *after(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 static bool is_folder(const char *text)
 {
-    return after(text, "file:") || after(text, "csv:") || pst_path_is_hdfs(text);
+    return pst_after_prefix(text, "file:") || pst_after_prefix(text, "csv:") || pst_path_is_hdfs(text);
 }
 
 static const char *folder_of(const char *text)
@@ -78,7 +73,7 @@ static pst_place *add_place(pst_test_plan *plan, const char *role, pst_connectio
     pst_place *place = PST_NEW(plan->arena, pst_place);
     size_t namesakes = 0;
     PST_EACH (known, plan->places)
-        namesakes += after((*known)->connection.name, role) != NULL;
+        namesakes += pst_after_prefix((*known)->connection.name, role) != NULL;
     connection.name = namesakes ? pst_arena_format(plan->arena, "%s_%zu", role, namesakes + 1) : role;
     *place = (pst_place){.connection = connection, .own = connection, .written = connection.url};
     pst_arena_defer(plan->arena, close_place, place);
@@ -146,7 +141,7 @@ pst_status pst_find_place(pst_test_plan *plan, const pst_level *level, const cha
     connection.url = spelling_of(plan, connection.url);
     const char *role = pst_replace_all(key, "_connection", "", plan->arena);
     PST_EACH (known, plan->places) {
-        if (after((*known)->connection.name, role) && strcmp((*known)->written, connection.url) == 0)
+        if (pst_after_prefix((*known)->connection.name, role) && strcmp((*known)->written, connection.url) == 0)
             *place = *known;
     }
     if (*place)
@@ -155,7 +150,7 @@ pst_status pst_find_place(pst_test_plan *plan, const pst_level *level, const cha
     (*place)->is_target = strcmp(key, "target") == 0;
     if (is_folder(connection.url)) {
         (*place)->folder = pst_path_join(plan->arena, plan->file->folder, folder_of(connection.url));
-        (*place)->is_csv = after(connection.url, "csv:") != NULL;
+        (*place)->is_csv = pst_after_prefix(connection.url, "csv:") != NULL;
         (*place)->connection.url = NULL;
         return PST_OK;
     }

@@ -12,6 +12,7 @@ import pytest
 
 from browser import dump_page, in_browser
 from hubs import wait_until
+from servers import only_on
 
 TOKEN = "t0ken-for-tests"
 API = "/dih-console/api/v1"
@@ -130,6 +131,20 @@ def test_schedules(hub):
     wait_until(lambda: hub.statuses("follower") == ["Complete"])
     assert "CHECK" in server.stop()
     assert (hub.billed(), hub.statuses("shop"), hub.statuses("idler")) == ([1], ["Complete"], ["Delayed"])
+
+
+@only_on("postgresql")
+def test_the_scheduler_keeps_its_connection_but_follows_its_file_and_outlives_a_lost_one(hub, database):
+    hub.top["repository"] = database.url
+    hub.subscriptions["billing"]["schedule"] = "manual"
+    server = Server(hub)
+    lasting = "FROM pg_stat_activity WHERE query_start > backend_start + interval '0.9 s' AND client_port > 0"
+    wait_until(lambda: database.rows(f"SELECT pg_terminate_backend(pid) {lasting}"))
+    hub.publish(1)
+    hub.subscriptions["billing"]["schedule"] = "ready"
+    hub.apply()
+    wait_until(lambda: hub.statuses("billing") == ["Complete"])
+    assert hub.billed() == [1] and "nothing is started while this lasts" in server.stop()
 
 
 def test_tls(hub):

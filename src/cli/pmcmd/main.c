@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char help[] =
@@ -115,10 +114,7 @@ static bool is_migrated(pst_arguments *arguments)
 /* Returns only if it cannot. */
 static pst_pmcmd_code become_real_pmcmd(const pst_service *service, char **texts)
 {
-    struct stat own;
-    struct stat real;
-    if (stat("/proc/self/exe", &own) == 0 && stat(service->real_pmcmd, &real) == 0 && own.st_dev == real.st_dev &&
-        own.st_ino == real.st_ino)
+    if (pst_is_same_file("/proc/self/exe", service->real_pmcmd))
         return pst_pmcmd_fail(PMCMD_NO_SERVICE, "%s: the real pmcmd that it names is Penstock's own.", service->path);
     texts[0] = (char *)service->real_pmcmd;
     execv(service->real_pmcmd, texts);

@@ -1,5 +1,6 @@
 /* startworkflow, starttask and recoverworkflow. The run is this process, or with -nowait one that it leaves behind. */
 #include "cli/command.h"
+#include "cli/loading.h"
 #include "cli/pmcmd/pmcmd.h"
 #include "cli/summary.h"
 

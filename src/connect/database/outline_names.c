@@ -38,18 +38,15 @@ static bool is_name(pst_sql_token token)
     return token.kind == PST_SQL_WORD || (token.kind == PST_SQL_QUOTED && strchr("\"[`", token.text.bytes[0]));
 }
 
-static const char *unquoted(pst_sql_token token, pst_arena *arena)
-{
-    size_t quote = token.kind == PST_SQL_QUOTED && token.text.length > 1;
-    return pst_arena_text_of_length(arena, token.text.bytes + quote, token.text.length - 2 * quote);
-}
-
 /* Stops at the last part. DATABASE..TABLE has an empty owner. */
 static pst_outlined_name read_name(scan *self)
 {
     pst_sql_token part = ahead(self, 0);
-    pst_outlined_name name = {
-        .text = part.text, .last_two = part.text, .catalog = "", .owner = "", .name = unquoted(part, self->arena)};
+    pst_outlined_name name = {.text = part.text,
+                              .last_two = part.text,
+                              .catalog = "",
+                              .owner = "",
+                              .name = pst_sql_unquoted(part, self->arena)};
     while (pst_sql_is(ahead(self, 1), ".")) {
         bool skips_owner = pst_sql_is(ahead(self, 2), ".");
         if (!is_name(ahead(self, 2 + skips_owner)))
@@ -59,7 +56,7 @@ static pst_outlined_name read_name(scan *self)
         part = ahead(self, 0);
         name.catalog = skips_owner ? name.name : name.owner;
         name.owner = skips_owner ? "" : name.name;
-        name.name = unquoted(part, self->arena);
+        name.name = pst_sql_unquoted(part, self->arena);
     }
     name.text.length = (size_t)(part.text.bytes + part.text.length - name.text.bytes);
     name.last_two.length = (size_t)(part.text.bytes + part.text.length - name.last_two.bytes);
@@ -83,7 +80,7 @@ static void take_name(scan *self)
         self->outline->has_database_link |= pst_sql_is(next, "@");
         pst_sql_token alias = pst_sql_is(next, "AS") ? ahead(self, 2) : next;
         if (is_name(alias) && !pst_token_is_among(alias, clause_words) && !pst_token_is_among(alias, joining_words))
-            name.alias = unquoted(alias, self->arena);
+            name.alias = pst_sql_unquoted(alias, self->arena);
     }
     *PST_APPEND(self->arena, self->outline->names) = name;
 }

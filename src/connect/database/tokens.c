@@ -124,3 +124,17 @@ pst_text_list pst_split_sql(const char *script, pst_arena *arena)
     end_statement(&statement, arena, &statements);
     return statements;
 }
+
+const char *pst_sql_unquoted(pst_sql_token token, pst_arena *arena)
+{
+    size_t quote = token.kind == PST_SQL_QUOTED && token.text.length > 1;
+    return pst_arena_text_of_length(arena, token.text.bytes + quote, token.text.length - 2 * quote);
+}
+
+const char *pst_sql_from_parenthesis(const char *sql)
+{
+    pst_sql_token token = pst_sql_next(&sql);
+    while (token.kind != PST_SQL_END && !pst_sql_is(token, "("))
+        token = pst_sql_next(&sql);
+    return token.text.bytes;
+}

@@ -1,6 +1,7 @@
 /* tokens.h - enough of SQL's spelling to tell words and markers from strings, quoted names and comments. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/text.h"
 
 typedef enum {
@@ -23,6 +24,11 @@ static inline bool pst_sql_is(pst_sql_token token, const char *text)
 {
     return token.text.length == strlen(text) && strncasecmp(token.text.bytes, text, token.text.length) == 0;
 }
+
+/* The token's text, without the quotes around it. */
+const char *pst_sql_unquoted(pst_sql_token token, pst_arena *arena);
+/* The SQL from its first opening parenthesis on, or else its end. */
+const char *pst_sql_from_parenthesis(const char *sql);
 
 /* Whether nothing but semicolons and comments is left. */
 bool pst_sql_is_empty(const char *sql);

@@ -49,13 +49,6 @@ pst_status pst_url_check(const char *url, pst_error *error)
     return PST_OK;
 }
 
-static const char *trimmed(pst_arena *arena, const char *text, size_t length)
-{
-    while (length > 0 && text[length - 1] == ' ')
-        length--;
-    return pst_arena_text_of_length(arena, text, length);
-}
-
 /* Reads {a value}, in which }} stands for }, and returns its end. */
 static const char *read_braced(const char *at, pst_arena *arena, const char **value)
 {
@@ -74,13 +67,13 @@ pst_odbc_attributes pst_url_attributes(const char *url, pst_arena *arena)
         pst_odbc_attribute attribute = {.key = ""};
         size_t length = strcspn(at, "=;");
         if (at[length] == '=') {
-            attribute.key = trimmed(arena, at, length);
+            attribute.key = pst_trimmed_of_length(at, length, arena);
             at += length + 1 + strspn(at + length + 1, " ");
         }
         if (*at == '{')
             at = read_braced(at, arena, &attribute.value);
         else
-            attribute.value = trimmed(arena, at, strcspn(at, ";"));
+            attribute.value = pst_trimmed_of_length(at, strcspn(at, ";"), arena);
         at += strcspn(at, ";");
         *PST_APPEND(arena, attributes) = attribute;
     }

@@ -23,14 +23,14 @@ typedef struct {
     uint32_t is_split : 1;
     uint32_t has_open_quote : 1;
     uint32_t has_text_after_quote : 1; /* which its field lacks */
-} pst_record;
+} pst_file_record;
 
 typedef struct {
     pst_arena *memory;
     char *bytes;
     size_t length;
 
-    pst_record *records;
+    pst_file_record *records;
     size_t record_count;
     size_t line_count;
     size_t even_field_count; /* when the scanner gave every record this many fields; otherwise 0 */
@@ -40,7 +40,7 @@ typedef struct {
     char *split_end;                   /* where the splitter puts the next one's bytes */
 } pst_chunk;
 
-static inline pst_string pst_record_text(const pst_chunk *chunk, const pst_record *record)
+static inline pst_string pst_record_text(const pst_chunk *chunk, const pst_file_record *record)
 {
     return (pst_string){chunk->bytes + record->start, record->length};
 }

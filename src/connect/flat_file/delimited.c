@@ -9,7 +9,7 @@ static size_t add_scanned_records(char row_delimiter, pst_chunk *chunk, size_t f
     uint32_t *ends = chunk->field_ends;
     while (end > first && bytes[ends[end - 1]] != row_delimiter)
         end--;
-    pst_record *record = chunk->records + chunk->record_count;
+    pst_file_record *record = chunk->records + chunk->record_count;
     uint32_t start = (uint32_t)*position;
     uint32_t line = (uint32_t)chunk->line_count;
     while (first < end) {
@@ -19,11 +19,11 @@ static size_t add_scanned_records(char row_delimiter, pst_chunk *chunk, size_t f
         uint32_t line_end = ends[last];
         if (row_delimiter == '\n' && line_end > start && bytes[line_end - 1] == '\r')
             ends[last]--;
-        *record++ = (pst_record){.start = start,
-                                 .length = ends[last] - start,
-                                 .line = line++,
-                                 .first_field = (uint32_t)first,
-                                 .field_count = (uint32_t)(last + 1 - first)};
+        *record++ = (pst_file_record){.start = start,
+                                      .length = ends[last] - start,
+                                      .line = line++,
+                                      .first_field = (uint32_t)first,
+                                      .field_count = (uint32_t)(last + 1 - first)};
         start = line_end + 1;
         first = last + 1;
     }
@@ -48,7 +48,7 @@ size_t pst_delimited_cut(pst_vector_kind method, const pst_dialect *dialect, siz
                          pst_chunk *chunk)
 {
     bool scans = pst_scan_serves(dialect);
-    chunk->records = PST_TAKE_ARRAY(chunk->memory, pst_record, line_ends);
+    chunk->records = PST_TAKE_ARRAY(chunk->memory, pst_file_record, line_ends);
     chunk->field_ends = PST_TAKE_ARRAY(chunk->memory, uint32_t, scans ? chunk->length + PST_SCAN_BLOCK : 0);
     pst_string text = {chunk->bytes, chunk->length};
     size_t position = 0;
@@ -71,7 +71,7 @@ static inline pst_string scanned_field(const char *bytes, size_t start, size_t e
     return (pst_string){bytes + start, end - start};
 }
 
-static inline pst_string any_field(const pst_chunk *chunk, const pst_record *record, size_t field, int quote)
+static inline pst_string any_field(const pst_chunk *chunk, const pst_file_record *record, size_t field, int quote)
 {
     if (field >= record->field_count)
         return (pst_string){chunk->bytes, 0};
@@ -81,8 +81,8 @@ static inline pst_string any_field(const pst_chunk *chunk, const pst_record *rec
     return scanned_field(chunk->bytes, field ? end[-1] + 1 : record->start, *end, quote);
 }
 
-void pst_delimited_gather(const pst_dialect *dialect, const pst_chunk *chunk, const pst_record *records, size_t count,
-                          size_t field, pst_string *texts, bool *nulls)
+void pst_delimited_gather(const pst_dialect *dialect, const pst_chunk *chunk, const pst_file_record *records,
+                          size_t count, size_t field, pst_string *texts, bool *nulls)
 {
     const int quote = dialect->quote ? dialect->quote : INT32_MAX;
     const size_t stride = chunk->even_field_count;

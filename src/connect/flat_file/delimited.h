@@ -9,5 +9,5 @@ size_t pst_delimited_cut(pst_vector_kind method, const pst_dialect *dialect, siz
                          pst_chunk *chunk);
 
 /* The text of one field in each record, without quotes and escapes. An empty or missing field is NULL. */
-void pst_delimited_gather(const pst_dialect *dialect, const pst_chunk *chunk, const pst_record *records, size_t count,
-                          size_t field, pst_string *texts, bool *nulls);
+void pst_delimited_gather(const pst_dialect *dialect, const pst_chunk *chunk, const pst_file_record *records,
+                          size_t count, size_t field, pst_string *texts, bool *nulls);

@@ -5,7 +5,7 @@
 static void add_record(pst_chunk *chunk, size_t start, size_t length)
 {
     chunk->records[chunk->record_count++] =
-        (pst_record){.start = (uint32_t)start, .length = (uint32_t)length, .line = (uint32_t)chunk->line_count++};
+        (pst_file_record){.start = (uint32_t)start, .length = (uint32_t)length, .line = (uint32_t)chunk->line_count++};
 }
 
 /* The chunk's length when there is none. */
@@ -21,7 +21,7 @@ static size_t cut_lines(const pst_file_layout *layout, bool is_last, pst_chunk *
     char carriage_return = layout->carriage_return.bytes[0];
     pst_string text = {chunk->bytes, chunk->length};
     size_t most_records = pst_count_byte(text, line_feed) + pst_count_byte(text, carriage_return) + 1;
-    chunk->records = PST_TAKE_ARRAY(chunk->memory, pst_record, most_records);
+    chunk->records = PST_TAKE_ARRAY(chunk->memory, pst_file_record, most_records);
     size_t start = 0;
     size_t next_feed = find_byte(chunk, 0, line_feed);
     size_t next_return = find_byte(chunk, 0, carriage_return);
@@ -66,7 +66,7 @@ static size_t pad_at(const pst_file_layout *layout, const pst_chunk *chunk, size
 static size_t cut_by_width(const pst_file_layout *layout, bool is_last, pst_chunk *chunk)
 {
     size_t width = layout->record_width;
-    chunk->records = PST_TAKE_ARRAY(chunk->memory, pst_record, chunk->length / (width + layout->pad_bytes) + 1);
+    chunk->records = PST_TAKE_ARRAY(chunk->memory, pst_file_record, chunk->length / (width + layout->pad_bytes) + 1);
     size_t needed = width + (is_last ? 0 : 2 * layout->pad_bytes);
     size_t start = 0;
     while (start + needed <= chunk->length) {
@@ -99,11 +99,11 @@ static bool is_null(const pst_file_layout *layout, const pst_field_format *field
     return true;
 }
 
-void pst_fixed_width_gather(const pst_file_layout *layout, const pst_chunk *chunk, const pst_record *records,
+void pst_fixed_width_gather(const pst_file_layout *layout, const pst_chunk *chunk, const pst_file_record *records,
                             size_t count, const pst_field_format *field, pst_string *texts, bool *nulls)
 {
     for (size_t row = 0; row < count; row++) {
-        const pst_record *record = &records[row];
+        const pst_file_record *record = &records[row];
         pst_string text = {chunk->bytes, 0};
         if (record->length > field->offset) {
             size_t rest = record->length - field->offset;

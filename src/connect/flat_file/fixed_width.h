@@ -8,5 +8,5 @@
 size_t pst_fixed_width_cut(const pst_file_layout *layout, bool is_last, pst_chunk *chunk);
 
 /* The bytes of one field in each record, and whether they stand for NULL. */
-void pst_fixed_width_gather(const pst_file_layout *layout, const pst_chunk *chunk, const pst_record *records,
+void pst_fixed_width_gather(const pst_file_layout *layout, const pst_chunk *chunk, const pst_file_record *records,
                             size_t count, const pst_field_format *field, pst_string *texts, bool *nulls);

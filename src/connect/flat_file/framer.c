@@ -11,14 +11,14 @@ enum {
 };
 
 /* One more byte is for the row delimiter that a last line may lack. */
-static void make_room(pst_frame *frame, size_t headroom, size_t length)
+static void make_room(pst_file_frame *frame, size_t headroom, size_t length)
 {
     frame->headroom = headroom;
     frame->chunk.bytes = pst_arena_take(frame->chunk.memory, headroom + length + 1 + PST_CHUNK_PADDING);
     frame->chunk.bytes += headroom;
 }
 
-static void set_text(pst_frame *frame, size_t headroom, pst_string text)
+static void set_text(pst_file_frame *frame, size_t headroom, pst_string text)
 {
     make_room(frame, headroom, text.length);
     frame->chunk.length = text.length;
@@ -26,26 +26,26 @@ static void set_text(pst_frame *frame, size_t headroom, pst_string text)
         memcpy(frame->chunk.bytes, text.bytes, text.length);
 }
 
-static pst_string text_of(const pst_frame *frame)
+static pst_string text_of(const pst_file_frame *frame)
 {
     return (pst_string){frame->chunk.bytes, frame->chunk.length};
 }
 
-static pst_status read_piece(pst_frame *frame, pst_error *error)
+static pst_status read_piece(pst_file_frame *frame, pst_error *error)
 {
     PST_TRY(pst_piece_read(frame->piece, frame->chunk.bytes, error));
     frame->chunk.length = frame->piece->size;
     return PST_OK;
 }
 
-pst_status pst_frame_begin(pst_frame *frame, pst_piece *piece, pst_arena *memory, pst_error *error)
+pst_status pst_frame_begin(pst_file_frame *frame, pst_piece *piece, pst_arena *memory, pst_error *error)
 {
-    *frame = (pst_frame){.piece = piece, .chunk = {.memory = memory}};
+    *frame = (pst_file_frame){.piece = piece, .chunk = {.memory = memory}};
     make_room(frame, HEADROOM, piece->size);
     return piece->file->is_stream ? PST_OK : read_piece(frame, error);
 }
 
-static void decode(pst_framer *framer, pst_frame *frame)
+static void decode(pst_framer *framer, pst_file_frame *frame)
 {
     if (!framer->decoder)
         framer->decoder = pst_converter_open(framer->layout->code_page);
@@ -55,7 +55,7 @@ static void decode(pst_framer *framer, pst_frame *frame)
     set_text(frame, HEADROOM, (pst_string){framer->decoded.bytes, framer->decoded.length});
 }
 
-static void drop_start(pst_frame *frame, size_t length)
+static void drop_start(pst_file_frame *frame, size_t length)
 {
     frame->chunk.bytes += length;
     frame->chunk.length -= length;
@@ -70,7 +70,7 @@ static const char *marked_code_page(pst_string text)
 }
 
 /* Each file of a list may have its own byte order. */
-static pst_status follow_mark(pst_framer *framer, pst_frame *frame, const char *marked, pst_error *error)
+static pst_status follow_mark(pst_framer *framer, pst_file_frame *frame, const char *marked, pst_error *error)
 {
     const char *path = frame->piece->file->path;
     if (!marked)
@@ -87,7 +87,7 @@ static pst_status follow_mark(pst_framer *framer, pst_frame *frame, const char *
 }
 
 /* Read in any other code page, a UTF-16 file would lose every row and the session would still succeed. */
-static pst_status take_wide_mark(pst_framer *framer, pst_frame *frame, pst_error *error)
+static pst_status take_wide_mark(pst_framer *framer, pst_file_frame *frame, pst_error *error)
 {
     const pst_file_layout *layout = framer->layout;
     const char *marked = marked_code_page(text_of(frame));
@@ -108,7 +108,7 @@ static pst_status take_wide_mark(pst_framer *framer, pst_frame *frame, pst_error
                     page ? "" : " and use Unicode mode");
 }
 
-static void prepend_unfinished(pst_framer *framer, pst_frame *frame)
+static void prepend_unfinished(pst_framer *framer, pst_file_frame *frame)
 {
     size_t length = framer->unfinished.length;
     if (length == 0)
@@ -121,7 +121,7 @@ static void prepend_unfinished(pst_framer *framer, pst_frame *frame)
 }
 
 /* A line that is too long stays so without its middle. Its last byte is kept, since that may be a CR. */
-static void keep_unfinished(pst_framer *framer, pst_frame *frame, size_t whole)
+static void keep_unfinished(pst_framer *framer, pst_file_frame *frame, size_t whole)
 {
     const pst_file_layout *layout = framer->layout;
     pst_string rest = {frame->chunk.bytes + whole, frame->chunk.length - whole};
@@ -137,14 +137,14 @@ static void keep_unfinished(pst_framer *framer, pst_frame *frame, size_t whole)
     }
 }
 
-static size_t cut_delimited(pst_frame *frame, const pst_file_layout *layout)
+static size_t cut_delimited(pst_file_frame *frame, const pst_file_layout *layout)
 {
     size_t most_fields = layout->has_header || layout->is_strict ? SIZE_MAX : layout->stored_field_count;
     return pst_delimited_cut(pst_best_vectors(), &layout->dialect, most_fields, frame->line_ends, &frame->chunk);
 }
 
 /* Returns the bytes that whole records take. */
-static size_t find_records(const pst_file_layout *layout, pst_frame *frame)
+static size_t find_records(const pst_file_layout *layout, pst_file_frame *frame)
 {
     pst_chunk *chunk = &frame->chunk;
     if (!layout->is_delimited)
@@ -160,7 +160,7 @@ static size_t find_records(const pst_file_layout *layout, pst_frame *frame)
 }
 
 /* After a quote that is never closed nobody can tell where rows begin, so the session must not go on. */
-static pst_status check_quotes_close(const pst_framer *framer, pst_frame *frame, pst_error *error)
+static pst_status check_quotes_close(const pst_framer *framer, pst_file_frame *frame, pst_error *error)
 {
     pst_chunk *chunk = &frame->chunk;
     const char *path = frame->piece->file->path;
@@ -181,7 +181,7 @@ static pst_status check_quotes_close(const pst_framer *framer, pst_frame *frame,
     return PST_OK;
 }
 
-static pst_status prepare_text(pst_framer *framer, pst_frame *frame, pst_error *error)
+static pst_status prepare_text(pst_framer *framer, pst_file_frame *frame, pst_error *error)
 {
     bool is_first = frame->piece->offset == 0;
     if (frame->piece->file->is_stream)
@@ -207,7 +207,7 @@ static pst_status prepare_text(pst_framer *framer, pst_frame *frame, pst_error *
     return PST_OK;
 }
 
-pst_status pst_framer_advance(pst_framer *framer, pst_frame *frame, pst_error *error)
+pst_status pst_framer_advance(pst_framer *framer, pst_file_frame *frame, pst_error *error)
 {
     const pst_file_layout *layout = framer->layout;
     PST_TRY(prepare_text(framer, frame, error));
@@ -220,13 +220,13 @@ pst_status pst_framer_advance(pst_framer *framer, pst_frame *frame, pst_error *e
     return layout->dialect.quotes_span_lines ? check_quotes_close(framer, frame, error) : PST_OK;
 }
 
-void pst_frame_finish(pst_frame *frame, const pst_file_layout *layout)
+void pst_frame_finish(pst_file_frame *frame, const pst_file_layout *layout)
 {
     if (!frame->chunk.records && frame->chunk.length)
         cut_delimited(frame, layout);
 }
 
-size_t pst_frame_first_row(const pst_frame *frame, const pst_file_layout *layout)
+size_t pst_frame_first_row(const pst_file_frame *frame, const pst_file_layout *layout)
 {
     uint64_t first = layout->skipped_rows > frame->records_before ? layout->skipped_rows - frame->records_before : 0;
     if (first < frame->records_of_heading)

@@ -29,14 +29,14 @@ typedef struct {
     uint64_t records_before;         /* in the file */
     const struct pst_header *header; /* of the file, where columns go by name */
     size_t records_of_heading;       /* in this chunk: the header and what stands above it */
-} pst_frame;
+} pst_file_frame;
 
 /* The three steps for each piece. Only the second must go in order. When it fails, the chunk holds the records that
  * come before the fault, and the third step still applies. */
-PST_MUST_USE pst_status pst_frame_begin(pst_frame *frame, pst_piece *piece, pst_arena *memory, pst_error *error);
-PST_MUST_USE pst_status pst_framer_advance(pst_framer *framer, pst_frame *frame, pst_error *error);
-void pst_frame_finish(pst_frame *frame, const pst_file_layout *layout);
+PST_MUST_USE pst_status pst_frame_begin(pst_file_frame *frame, pst_piece *piece, pst_arena *memory, pst_error *error);
+PST_MUST_USE pst_status pst_framer_advance(pst_framer *framer, pst_file_frame *frame, pst_error *error);
+void pst_frame_finish(pst_file_frame *frame, const pst_file_layout *layout);
 /* The first record that is neither skipped nor part of the heading. */
-size_t pst_frame_first_row(const pst_frame *frame, const pst_file_layout *layout);
+size_t pst_frame_first_row(const pst_file_frame *frame, const pst_file_layout *layout);
 
 void pst_framer_close(pst_framer *framer);

@@ -48,7 +48,7 @@ const char *pst_foreign_format(pst_string start)
     return NULL;
 }
 
-static pst_text_list names_in(const pst_file_layout *layout, const pst_frame *frame, const pst_record *record)
+static pst_text_list names_in(const pst_file_layout *layout, const pst_file_frame *frame, const pst_file_record *record)
 {
     pst_arena *memory = frame->chunk.memory;
     pst_text_list names = {0};
@@ -84,7 +84,7 @@ static size_t find_heading(const pst_text_list *names, const pst_text_list *keys
     return count;
 }
 
-static const char *layout_fault(const pst_file_layout *layout, pst_string line, const pst_record *record,
+static const char *layout_fault(const pst_file_layout *layout, pst_string line, const pst_file_record *record,
                                 pst_arena *arena)
 {
     const char *delimiter = pst_likely_delimiter(&layout->dialect, line, record->field_count);
@@ -100,7 +100,7 @@ static const char *layout_fault(const pst_file_layout *layout, pst_string line, 
 }
 
 /* A row in which more names stand, even if the delimiter does not part them, comes closer. */
-static void note_miss(pst_header_search *search, const pst_frame *frame, const pst_record *record,
+static void note_miss(pst_header_search *search, const pst_file_frame *frame, const pst_file_record *record,
                       const pst_text_list *names, const char *missing, size_t found)
 {
     const pst_file_layout *layout = search->layout;
@@ -129,7 +129,7 @@ static bool is_padded(const pst_text_list *names)
     return padded > 0 && padded + 1 >= names->count;
 }
 
-static pst_status try_record(pst_header_search *search, const pst_frame *frame, const pst_record *record,
+static pst_status try_record(pst_header_search *search, const pst_file_frame *frame, const pst_file_record *record,
                              pst_error *error)
 {
     const pst_file_layout *layout = search->layout;
@@ -175,7 +175,7 @@ static pst_status try_record(pst_header_search *search, const pst_frame *frame, 
     return PST_OK;
 }
 
-static pst_status look_for_header(pst_header_search *search, pst_frame *frame, pst_error *error)
+static pst_status look_for_header(pst_header_search *search, pst_file_frame *frame, pst_error *error)
 {
     pst_chunk *chunk = &frame->chunk;
     size_t next = pst_frame_first_row(frame, search->layout);
@@ -194,7 +194,7 @@ static pst_status look_for_header(pst_header_search *search, pst_frame *frame, p
     return pst_fail(error, PST_FAILED, "%s: %s", search->file->path, search->closest_fault);
 }
 
-pst_status pst_header_follow(pst_header_search *search, pst_frame *frame, pst_status status, pst_error *error)
+pst_status pst_header_follow(pst_header_search *search, pst_file_frame *frame, pst_status status, pst_error *error)
 {
     if (search->file != frame->piece->file) {
         const char *foreign = pst_foreign_format((pst_string){frame->chunk.bytes, frame->chunk.length});

@@ -27,7 +27,7 @@ typedef struct {
 } pst_header_search;
 
 /* Follows pst_framer_advance, in the same order, and takes its status. Sets the frame's header and heading. */
-PST_MUST_USE pst_status pst_header_follow(pst_header_search *search, pst_frame *frame, pst_status status,
+PST_MUST_USE pst_status pst_header_follow(pst_header_search *search, pst_file_frame *frame, pst_status status,
                                           pst_error *error);
 void pst_header_report(const pst_header_search *search, const char *instance, pst_run *run);
 void pst_header_search_close(pst_header_search *search);

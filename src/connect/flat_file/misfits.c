@@ -29,7 +29,8 @@ const char *pst_likely_delimiter(const pst_dialect *dialect, pst_string line, si
     return best;
 }
 
-static void note(pst_misfit *misfit, const pst_file_layout *layout, const pst_frame *frame, const pst_record *record)
+static void note(pst_misfit *misfit, const pst_file_layout *layout, const pst_file_frame *frame,
+                 const pst_file_record *record)
 {
     if (misfit->count++)
         return;
@@ -41,7 +42,7 @@ static void note(pst_misfit *misfit, const pst_file_layout *layout, const pst_fr
     misfit->has_quote = memchr(line.bytes, '"', line.length) != NULL;
 }
 
-static bool has_other_shape(const pst_file_layout *layout, const pst_chunk *chunk, const pst_record *record)
+static bool has_other_shape(const pst_file_layout *layout, const pst_chunk *chunk, const pst_file_record *record)
 {
     if (layout->is_delimited)
         return record->field_count != layout->stored_field_count && record->length <= layout->longest_row;
@@ -52,7 +53,7 @@ static bool has_other_shape(const pst_file_layout *layout, const pst_chunk *chun
             memchr(chunk->bytes + record->start, layout->line_feed.bytes[0], record->length));
 }
 
-static bool is_file_of_lone_returns(const pst_file_layout *layout, const pst_frame *frame)
+static bool is_file_of_lone_returns(const pst_file_layout *layout, const pst_file_frame *frame)
 {
     if (layout->dialect.row_delimiter != '\n' || !frame->piece->is_last || frame->records_before > 0 ||
         frame->chunk.record_count != 1)
@@ -72,12 +73,12 @@ static void merge(pst_misfits *misfits, pst_misfit *total, const pst_misfit *par
     pthread_mutex_unlock(&misfits->lock);
 }
 
-void pst_misfits_count(pst_misfits *misfits, const pst_file_layout *layout, const pst_frame *frame, size_t first)
+void pst_misfits_count(pst_misfits *misfits, const pst_file_layout *layout, const pst_file_frame *frame, size_t first)
 {
     const pst_chunk *chunk = &frame->chunk;
     pst_misfit found[PST_MISFIT_KINDS] = {0};
     for (size_t i = first; i < chunk->record_count; i++) {
-        const pst_record *record = &chunk->records[i];
+        const pst_file_record *record = &chunk->records[i];
         if (has_other_shape(layout, chunk, record))
             note(&found[record->length ? PST_MISFIT_SHAPE : PST_MISFIT_EMPTY_LINE], layout, frame, record);
         if (record->has_open_quote && record->length <= layout->longest_row)
@@ -92,7 +93,8 @@ void pst_misfits_count(pst_misfits *misfits, const pst_file_layout *layout, cons
     }
 }
 
-void pst_misfits_add(pst_misfits *misfits, pst_misfit_kind kind, const pst_frame *frame, const pst_record *record)
+void pst_misfits_add(pst_misfits *misfits, pst_misfit_kind kind, const pst_file_frame *frame,
+                     const pst_file_record *record)
 {
     merge(misfits, &misfits->kinds[kind],
           &(pst_misfit){.count = 1, .file = frame->piece->file, .line = frame->first_line + record->line});

@@ -33,8 +33,9 @@ typedef struct {
 #define PST_NO_MISFITS ((pst_misfits){.lock = PTHREAD_MUTEX_INITIALIZER})
 
 /* Looks at the frame's records from first on. */
-void pst_misfits_count(pst_misfits *misfits, const pst_file_layout *layout, const pst_frame *frame, size_t first);
-void pst_misfits_add(pst_misfits *misfits, pst_misfit_kind kind, const pst_frame *frame, const pst_record *record);
+void pst_misfits_count(pst_misfits *misfits, const pst_file_layout *layout, const pst_file_frame *frame, size_t first);
+void pst_misfits_add(pst_misfits *misfits, pst_misfit_kind kind, const pst_file_frame *frame,
+                     const pst_file_record *record);
 /* From a task of a cluster to the driver, which keeps what it needs in the arena. */
 void pst_misfits_pack(const pst_misfits *misfits, pst_buffer *buffer);
 void pst_misfits_merge(pst_misfits *misfits, pst_packed packed, pst_arena *arena);

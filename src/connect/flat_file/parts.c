@@ -36,7 +36,7 @@ static pst_status scan_piece(scanner *self, pst_input_file *file, uint64_t *offs
     piece.is_last = file->size - *offset <= piece.size;
     piece.size = piece.is_last ? file->size - *offset : piece.size;
     *offset += piece.size;
-    pst_frame frame;
+    pst_file_frame frame;
     PST_TRY(pst_frame_begin(&frame, &piece, &self->memory, error));
     pst_status status = pst_framer_advance(&self->framer, &frame, error);
     return self->framer.layout->has_header ? pst_header_follow(&self->search, &frame, status, error) : status;

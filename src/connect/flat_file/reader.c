@@ -54,7 +54,7 @@ static bool claim_piece(void *self, pst_morsel *morsel)
     return morsel->claimed != NULL;
 }
 
-static void fill_file_name(const pst_file_layout *layout, const pst_frame *frame, size_t column, pst_batch *batch)
+static void fill_file_name(const pst_file_layout *layout, const pst_file_frame *frame, size_t column, pst_batch *batch)
 {
     pst_string name = pst_string_of(frame->piece->file->path);
     size_t precision = (size_t)layout->fields[column].type.precision;
@@ -66,7 +66,7 @@ static void fill_file_name(const pst_file_layout *layout, const pst_frame *frame
                     (pst_value){.string = name});
 }
 
-static void fill_origins(const pst_frame *frame, const pst_record *records, pst_batch *batch)
+static void fill_origins(const pst_file_frame *frame, const pst_file_record *records, pst_batch *batch)
 {
     pst_vector origins = batch->columns[PST_ORIGIN_COLUMN];
     int64_t first = pst_origin(frame->piece->file->number, frame->first_line);
@@ -75,7 +75,7 @@ static void fill_origins(const pst_frame *frame, const pst_record *records, pst_
     memset(origins.nulls, false, batch->row_count);
 }
 
-static void drop_long_rows(pst_conversion *conversion, const pst_chunk *chunk, const pst_record *records)
+static void drop_long_rows(pst_conversion *conversion, const pst_chunk *chunk, const pst_file_record *records)
 {
     size_t longest = conversion->layout->longest_row;
     for (size_t row = 0; row < conversion->row_count; row++) {
@@ -87,7 +87,7 @@ static void drop_long_rows(pst_conversion *conversion, const pst_chunk *chunk, c
     }
 }
 
-static void fill_columns(pst_conversion *conversion, const pst_frame *frame, const pst_record *records,
+static void fill_columns(pst_conversion *conversion, const pst_file_frame *frame, const pst_file_record *records,
                          pst_batch *batch)
 {
     const pst_file_layout *layout = conversion->layout;
@@ -123,10 +123,10 @@ static void fill_columns(pst_conversion *conversion, const pst_frame *frame, con
     }
 }
 
-static void fill_batch(const pst_file_layout *layout, const pst_frame *frame, const pst_record *records,
+static void fill_batch(const pst_file_layout *layout, const pst_file_frame *frame, const pst_file_record *records,
                        pst_batch *batch)
 {
-    const pst_record *last = &records[batch->row_count - 1];
+    const pst_file_record *last = &records[batch->row_count - 1];
     pst_string text = {frame->chunk.bytes + records->start, last->start + last->length - records->start};
     pst_conversion conversion = {
         .layout = layout,
@@ -144,7 +144,7 @@ static void fill_batch(const pst_file_layout *layout, const pst_frame *frame, co
     pst_conversion_finish(&conversion, &batch->errors);
 }
 
-static void emit_records(file_reader *reader, pst_morsel *morsel, pst_frame *frame, bool ends_morsel)
+static void emit_records(file_reader *reader, pst_morsel *morsel, pst_file_frame *frame, bool ends_morsel)
 {
     const pst_chunk *chunk = &frame->chunk;
     size_t next = pst_frame_first_row(frame, reader->layout);
@@ -165,7 +165,7 @@ static void emit_records(file_reader *reader, pst_morsel *morsel, pst_frame *fra
 static pst_status read_piece(void *self, pst_morsel *morsel, pst_error *error)
 {
     file_reader *reader = self;
-    pst_frame frame;
+    pst_file_frame frame;
     PST_TRY(pst_frame_begin(&frame, morsel->claimed, morsel->memory, error));
     if (!pst_turn_enter(morsel, reader->framing))
         return PST_OK;

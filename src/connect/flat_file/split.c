@@ -164,10 +164,10 @@ bool pst_split_record(const pst_dialect *dialect, size_t most_fields, pst_chunk 
                       .value_end = chunk->split_end};
     if (!take_line(&state))
         return false;
-    pst_record record = {.start = (uint32_t)*position,
-                         .line = (uint32_t)chunk->line_count,
-                         .first_field = (uint32_t)chunk->split_fields.count,
-                         .is_split = true};
+    pst_file_record record = {.start = (uint32_t)*position,
+                              .line = (uint32_t)chunk->line_count,
+                              .first_field = (uint32_t)chunk->split_fields.count,
+                              .is_split = true};
     do {
         pst_string value = take_field(&state);
         if (record.field_count++ < most_fields)

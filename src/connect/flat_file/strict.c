@@ -18,7 +18,8 @@ static bool is_blank(pst_string text)
     return true;
 }
 
-static bool is_blank_from(const pst_file_layout *layout, const pst_chunk *chunk, const pst_record *record, size_t first)
+static bool is_blank_from(const pst_file_layout *layout, const pst_chunk *chunk, const pst_file_record *record,
+                          size_t first)
 {
     for (size_t i = first; i < record->field_count; i++) {
         pst_string field;
@@ -30,17 +31,17 @@ static bool is_blank_from(const pst_file_layout *layout, const pst_chunk *chunk,
     return true;
 }
 
-static size_t expected_fields(const pst_file_layout *layout, const pst_frame *frame)
+static size_t expected_fields(const pst_file_layout *layout, const pst_file_frame *frame)
 {
     return frame->header ? frame->header->field_count : layout->stored_field_count;
 }
 
-void pst_drop_empty_rows(pst_misfits *misfits, const pst_file_layout *layout, pst_frame *frame, size_t first)
+void pst_drop_empty_rows(pst_misfits *misfits, const pst_file_layout *layout, pst_file_frame *frame, size_t first)
 {
     pst_chunk *chunk = &frame->chunk;
     size_t kept = first;
     for (size_t i = first; i < chunk->record_count; i++) {
-        const pst_record *record = &chunk->records[i];
+        const pst_file_record *record = &chunk->records[i];
         if (layout->is_delimited ? !is_blank_from(layout, chunk, record, 0) : record->length > 0)
             chunk->records[kept++] = *record;
         else if (layout->is_delimited && record->field_count >= expected_fields(layout, frame))
@@ -51,7 +52,8 @@ void pst_drop_empty_rows(pst_misfits *misfits, const pst_file_layout *layout, ps
     chunk->record_count = kept;
 }
 
-static const char *count_fault(const pst_conversion *conversion, const pst_frame *frame, const pst_record *record)
+static const char *count_fault(const pst_conversion *conversion, const pst_file_frame *frame,
+                               const pst_file_record *record)
 {
     const pst_file_layout *layout = conversion->layout;
     size_t expected = expected_fields(layout, frame);
@@ -68,7 +70,8 @@ static const char *count_fault(const pst_conversion *conversion, const pst_frame
                             advice);
 }
 
-static const char *shape_fault(const pst_conversion *conversion, const pst_frame *frame, const pst_record *record)
+static const char *shape_fault(const pst_conversion *conversion, const pst_file_frame *frame,
+                               const pst_file_record *record)
 {
     const pst_file_layout *layout = conversion->layout;
     pst_string text = pst_record_text(&frame->chunk, record);
@@ -94,7 +97,7 @@ static const char *shape_fault(const pst_conversion *conversion, const pst_frame
     return repeats_header ? "The header comes again, as in files that were joined" : NULL;
 }
 
-void pst_refuse_misshapen_rows(pst_conversion *conversion, const pst_frame *frame, const pst_record *records)
+void pst_refuse_misshapen_rows(pst_conversion *conversion, const pst_file_frame *frame, const pst_file_record *records)
 {
     for (size_t row = 0; row < conversion->row_count; row++) {
         const char *cause = shape_fault(conversion, frame, &records[row]);

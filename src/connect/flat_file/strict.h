@@ -6,8 +6,8 @@
 #include "value/number_text.h"
 
 /* Takes blank lines, and rows whose fields are all empty, out of the frame's records from first on. */
-void pst_drop_empty_rows(pst_misfits *misfits, const pst_file_layout *layout, pst_frame *frame, size_t first);
-void pst_refuse_misshapen_rows(pst_conversion *conversion, const pst_frame *frame, const pst_record *records);
+void pst_drop_empty_rows(pst_misfits *misfits, const pst_file_layout *layout, pst_file_frame *frame, size_t first);
+void pst_refuse_misshapen_rows(pst_conversion *conversion, const pst_file_frame *frame, const pst_file_record *records);
 
 /* The cause, with the setting that would make the text a number if there is one. */
 const char *pst_explain_bad_number(const pst_field_format *field, pst_string text);

@@ -174,7 +174,7 @@ bool pst_xml_format_row(const pst_xml_collection *collection, const pst_xml_view
 static pst_record_id store_record(pst_row_store *store, pst_string key, pst_string content)
 {
     pst_record_id id = pst_row_store_reserve(store, pst_record_key_size(key) + content.length);
-    memcpy(pst_record_put_key(pst_record_bytes(store, id), key), content.bytes, content.length);
+    memcpy(pst_put_counted(pst_record_bytes(store, id), key), content.bytes, content.length);
     return id;
 }
 

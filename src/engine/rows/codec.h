@@ -41,3 +41,18 @@ void pst_row_decode_into(const pst_row_layout *layout, const char *bytes, pst_ro
 /* Each row as a string of its own in the arena. Together they are one run of bytes. */
 pst_string *pst_rows_pack(const pst_row_layout *layout, const pst_vector *columns, pst_selection rows,
                           pst_arena *arena);
+
+/* Text after its length. Returns where the next bytes go. */
+static inline char *pst_put_counted(char *bytes, pst_string text)
+{
+    uint32_t length = (uint32_t)text.length;
+    memcpy(bytes, &length, sizeof length);
+    return mempcpy(bytes + sizeof length, text.bytes, text.length);
+}
+
+static inline pst_string pst_counted_at(const char *bytes)
+{
+    uint32_t length;
+    memcpy(&length, bytes, sizeof length);
+    return (pst_string){bytes + sizeof length, length};
+}

@@ -29,5 +29,5 @@ char *pst_group_table_add(pst_group_table *groups, size_t slot, uint64_t hash, p
     groups->spare_size -= size;
     pst_key_table_put(&groups->table, slot, hash, id);
     pst_id_list_add(&groups->ids, groups->store->budget, &id, 1);
-    return pst_record_put_key(pst_record_bytes(groups->store, id), key);
+    return pst_put_counted(pst_record_bytes(groups->store, id), key);
 }

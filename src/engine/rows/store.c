@@ -80,7 +80,7 @@ pst_record_id *pst_row_store_add(pst_row_store *store, const pst_string *keys, c
     pst_rows_measure(layout, columns, rows, sizes);
     place_records(store, sizes, rows.count, ids);
     for (size_t i = 0; i < rows.count; i++)
-        cursors[i] = pst_record_put_key(pst_record_bytes(store, ids[i]), keys[i]);
+        cursors[i] = pst_put_counted(pst_record_bytes(store, ids[i]), keys[i]);
     pst_rows_encode(layout, columns, rows, cursors);
     return ids;
 }

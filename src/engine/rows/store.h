@@ -50,23 +50,12 @@ static inline char *pst_record_bytes(const pst_row_store *store, pst_record_id i
 
 static inline pst_string pst_record_key(const pst_row_store *store, pst_record_id id)
 {
-    const char *bytes = pst_record_bytes(store, id);
-    uint32_t length;
-    memcpy(&length, bytes, sizeof length);
-    return (pst_string){bytes + sizeof length, length};
+    return pst_counted_at(pst_record_bytes(store, id));
 }
 
 static inline size_t pst_record_key_size(pst_string key)
 {
     return sizeof(uint32_t) + key.length;
-}
-
-/* Starts a record with its key, and returns where the row goes. */
-static inline char *pst_record_put_key(char *bytes, pst_string key)
-{
-    uint32_t length = (uint32_t)key.length;
-    memcpy(bytes, &length, sizeof length);
-    return mempcpy(bytes + sizeof length, key.bytes, key.length);
 }
 
 /* Ids in an order, in memory from the budget. One thread at a time. */

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "engine/rows/codec.h"
 #include "engine/run.h"
 
 typedef struct {
@@ -31,20 +32,6 @@ typedef struct {
 static inline size_t pst_record_size(pst_record record)
 {
     return 2 * sizeof(uint32_t) + record.key.length + record.row.length;
-}
-
-static inline char *pst_put_counted(char *bytes, pst_string text)
-{
-    uint32_t length = (uint32_t)text.length;
-    memcpy(bytes, &length, sizeof length);
-    return mempcpy(bytes + sizeof length, text.bytes, text.length);
-}
-
-static inline pst_string pst_counted_at(const char *bytes)
-{
-    uint32_t length;
-    memcpy(&length, bytes, sizeof length);
-    return (pst_string){bytes + sizeof length, length};
 }
 
 static inline void pst_record_put(char *bytes, pst_record record)

@@ -208,3 +208,10 @@ const char *pst_declaration_text(const pst_declaration *declaration, const pst_t
                               declaration->value);
     return pst_buffer_finish(&text, arena);
 }
+
+pst_type pst_exact_type_of(pst_stated_type stated)
+{
+    pst_type type = {0};
+    pst_type_from_name(stated.datatype, stated.precision, stated.scale, true, &type);
+    return type;
+}

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "value/type.h"
 
 typedef struct {
     const char *word; /* NULL ends a table */
@@ -36,13 +37,6 @@ extern const pst_trait pst_port_traits[];
 extern const pst_trait pst_field_traits[];
 extern const pst_trait pst_variable_traits[];
 
-/* A type as a definition or a port states it. */
-typedef struct {
-    const char *datatype; /* empty when none is stated */
-    int precision;
-    int scale;
-} pst_stated_type;
-
 #define PST_STATED_TYPE(holder) ((pst_stated_type){(holder)->datatype, (holder)->precision, (holder)->scale})
 #define PST_STATE_TYPE(holder, type)                                                                                   \
     ((holder)->datatype = (type).datatype, (holder)->precision = (type).precision, (holder)->scale = (type).scale)
@@ -61,6 +55,8 @@ const char *pst_declaration_text(const pst_declaration *declaration, const pst_t
 
 bool pst_datatype_is_known(const char *datatype);
 bool pst_stated_types_match(pst_stated_type left, pst_stated_type right);
+/* With high precision on. */
+pst_type pst_exact_type_of(pst_stated_type stated);
 /* Elsewhere than in Oracle, number and number(p,s) are one type. */
 bool pst_is_floating_number(const char *datatype, const char *database_type);
 /* What Designer makes of a column's type in a qualifier. */

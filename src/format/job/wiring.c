@@ -4,23 +4,6 @@
 #include "expr/call.h"
 #include "model/mapplets.h"
 
-pst_port pst_plain_port(const char *name, pst_stated_type type, unsigned flags)
-{
-    return (pst_port){
-        .name = name,
-        .description = "",
-        .datatype = type.datatype,
-        .precision = type.precision,
-        .scale = type.scale,
-        .flags = flags,
-        .expression = "",
-        .default_value = "",
-        .picture = "",
-        .group = "",
-        .referenced_port = "",
-    };
-}
-
 static void add_fields(pst_outline_of_step *step, const pst_definition *definition, const pst_fields *fields,
                        pst_arena *arena)
 {

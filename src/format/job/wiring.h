@@ -36,8 +36,6 @@ const pst_port *pst_find_named_port(const pst_ports *ports, const char *name);
 /* The number of feeders that have an output of that name, and the last of them. */
 size_t pst_find_outputs(const pst_feeders *feeders, const char *name, pst_feeder *feeder, const pst_port **port);
 
-/* A port that says nothing but these. */
-pst_port pst_plain_port(const char *name, pst_stated_type type, unsigned flags);
 /* The direction of a port of this type of step that states none. */
 unsigned pst_usual_direction(const char *step_type, unsigned flags, bool has_expression);
 /* The ports of a step that lists none: one for each output of its feeders. */

@@ -21,9 +21,8 @@ static pst_settings read_parameters(const char *text, pst_arena *arena)
         const char *line = *each + strspn(*each, " \t");
         const char *equals = strchr(line, '=');
         if (equals && *line == '$')
-            pst_settings_put(&parameters,
-                             pst_trimmed(pst_arena_text_of_length(arena, line, (size_t)(equals - line)), arena),
-                             equals + 1, arena);
+            pst_settings_put(&parameters, pst_trimmed_of_length(line, (size_t)(equals - line), arena), equals + 1,
+                             arena);
     }
     return parameters;
 }

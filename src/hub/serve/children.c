@@ -54,10 +54,9 @@ void pst_children_stop(pst_children *children)
     wait_for(children, 0);
 }
 
-pst_status pst_hub_reopen(const pst_hub *model, pst_arena *arena, pst_hub *hub, pst_error *error)
+pst_status pst_hub_reload(const pst_hub *model, pst_arena *arena, pst_hub *hub, pst_error *error)
 {
     *hub = (pst_hub){.options = model->options, .listener = model->listener, .arena = arena};
     PST_TRY(pst_hub_plan_load(model->plan.path, arena, &hub->plan, error));
-    PST_TRY(pst_hub_prepare(hub, error));
-    return pst_hub_open(hub, error);
+    return pst_hub_prepare(hub, error);
 }

@@ -22,8 +22,8 @@ bool pst_children_has(const pst_children *children, pid_t id);
 void pst_children_reap(pst_children *children);
 /* Asks them all to stop, and waits. */
 void pst_children_stop(pst_children *children);
-/* A hub like the model, from today's file, in the arena. Close it also after a failure. */
-PST_MUST_USE pst_status pst_hub_reopen(const pst_hub *model, pst_arena *arena, pst_hub *hub, pst_error *error);
+/* A hub like the model, from today's file, in the arena. It is not open yet. */
+PST_MUST_USE pst_status pst_hub_reload(const pst_hub *model, pst_arena *arena, pst_hub *hub, pst_error *error);
 
 /* scheduler.c. Runs until a signal asks it to stop. */
 void pst_hub_keep_schedules(const pst_hub *model);

@@ -78,7 +78,7 @@ static const char *field(call *self, const char *name, const char *usual)
 
 static pst_status read_number(const char *name, const char *text, int64_t *number, pst_error *error)
 {
-    if (!text || !*text || text[strspn(text, "0123456789")])
+    if (!pst_is_all_digits(text))
         return pst_fail(error, PST_INVALID, "%s must be a whole number", name);
     *number = pst_whole_number(text);
     return PST_OK;
@@ -260,7 +260,7 @@ static pst_status answer(call *self, const pst_hub *model, pst_arena *arena, pst
                         fault.text);
     if (!json_is_object(self->body))
         return pst_fail(error, PST_INVALID, "the body must be a JSON object");
-    if (pst_hub_reopen(model, arena, &self->hub, error) != PST_OK)
+    if (pst_hub_reload(model, arena, &self->hub, error) != PST_OK || pst_hub_open(&self->hub, error) != PST_OK)
         return PST_FAILED;
     self->hub.listener = (pst_hub_listener){self, pass_note, pass_warning, note_start, note_end};
     return found->answer(self, error);

@@ -1,5 +1,6 @@
 /* Starting what is due. The cause of each party's last start is in the repository, so none is served twice, whether the
  * server is restarted or there are two. */
+#include "base/file.h"
 #include "base/threads.h"
 #include "hub/serve/internal.h"
 #include "workflow/process.h"
@@ -27,6 +28,10 @@ typedef struct {
     pid_t cleaner;
     double cleaned;
     pst_error last_error;
+
+    pst_hub hub;          /* stays connected from one look to the next, and works in the arena of each */
+    pst_arena hub_arena;  /* for its plan and its connection's URL */
+    pst_string file_text; /* that the hub was made from; no bytes while there is no hub */
 } scheduler;
 
 static watch *watch_of(scheduler *self, const char *key)
@@ -145,16 +150,50 @@ static pst_status look_at(scheduler *self, pst_hub *hub, const pst_party *party,
     return PST_OK;
 }
 
-static pst_status look(scheduler *self, pst_arena *arena, pst_hub *hub, pst_error *error)
+static void drop_hub(scheduler *self)
 {
-    pst_children_reap(&self->children);
-    PST_TRY(pst_hub_reopen(self->model, arena, hub, error));
+    pst_hub_close(&self->hub);
+    pst_arena_free(&self->hub_arena);
+    self->hub = (pst_hub){.listener = self->model->listener};
+    self->file_text = (pst_string){0};
+}
+
+/* The text is taken before the file is parsed, so a change in between shows at the next look. */
+static pst_status follow_file(scheduler *self, pst_arena *arena, pst_error *error)
+{
+    pst_string text;
+    PST_TRY(pst_file_load(self->model->plan.path, arena, &text, error));
+    if (self->file_text.bytes && pst_string_equals(text, self->file_text))
+        return PST_OK;
+    drop_hub(self);
+    self->file_text = (pst_string){pst_arena_text_of_length(&self->hub_arena, text.bytes, text.length), text.length};
+    return pst_hub_reload(self->model, &self->hub_arena, &self->hub, error);
+}
+
+static pst_status start_what_is_due(scheduler *self, pst_error *error)
+{
+    pst_hub *hub = &self->hub;
+    PST_TRY(pst_hub_open(hub, error));
     PST_EACH (party, hub->plan.parties)
         PST_TRY(look_at(self, hub, *party, error));
     if (!is_running(self, self->cleaner) && pst_seconds_now() - self->cleaned >= SECONDS_PER_CLEANING) {
         self->cleaned = pst_seconds_now();
         self->cleaner = start_worker(self, hub, NULL);
     }
+    return PST_OK;
+}
+
+static pst_status look(scheduler *self, pst_arena *arena, pst_error *error)
+{
+    pst_children_reap(&self->children);
+    pst_status status = follow_file(self, arena, error);
+    self->hub.arena = arena;
+    self->hub.book.arena = arena;
+    PST_TRY(status);
+    PST_TRY(start_what_is_due(self, error));
+    /* A file is quick to open, and another may take its place. */
+    if (pst_url_scheme(self->hub.book.connection.url) == PST_SCHEME_SQLITE)
+        pst_hub_close(&self->hub);
     return PST_OK;
 }
 
@@ -175,16 +214,19 @@ static bool rest(void)
 void pst_hub_keep_schedules(const pst_hub *model)
 {
     scheduler self = {.model = model, .cleaned = -SECONDS_PER_CLEANING};
+    drop_hub(&self);
     do {
         pst_arena arena = {0};
-        pst_hub hub;
         pst_error error = {0};
-        if (look(&self, &arena, &hub, &error) != PST_OK && strcmp(error.message, self.last_error.message) != 0)
-            pst_hub_warn(&hub, "nothing is started while this lasts: %s", error.message);
+        if (look(&self, &arena, &error) != PST_OK) {
+            if (strcmp(error.message, self.last_error.message) != 0)
+                pst_hub_warn(&self.hub, "nothing is started while this lasts: %s", error.message);
+            drop_hub(&self);
+        }
         self.last_error = error;
-        pst_hub_close(&hub);
         pst_arena_free(&arena);
     } while (rest());
+    drop_hub(&self);
     pst_children_stop(&self.children);
     pst_arena_free(&self.arena);
 }

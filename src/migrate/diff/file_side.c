@@ -20,7 +20,7 @@ typedef struct {
     PST_LIST(size_t) widths;
     pst_input input;
     pst_framer framer;
-    pst_frame frame;
+    pst_file_frame frame;
     pst_arena memory;
     size_t next_record;
 } file_side;
@@ -42,7 +42,7 @@ static size_t count_quotes(pst_string text, char quote)
 }
 
 /* False when the fields do not account for the whole line: a session drops what follows a closing quote. */
-static bool take_delimited(pst_diff_side *side, const pst_record *record, pst_string line)
+static bool take_delimited(pst_diff_side *side, const pst_file_record *record, pst_string line)
 {
     const file_side *file = side->self;
     const pst_dialect *dialect = &file->layout.dialect;
@@ -76,7 +76,7 @@ static void take_fixed(pst_diff_side *side, pst_string line)
         *PST_APPEND(side->arena, side->row.fields) = line;
 }
 
-static pst_status take_record(pst_diff_side *side, const pst_record *record, pst_error *error)
+static pst_status take_record(pst_diff_side *side, const pst_file_record *record, pst_error *error)
 {
     const file_side *file = side->self;
     pst_string line = pst_record_text(&file->frame.chunk, record);

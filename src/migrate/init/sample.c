@@ -63,11 +63,11 @@ static size_t cut(pst_sample *sample, const char *delimiter, size_t most_bytes, 
 static size_t count_even_rows(pst_sample *sample, pst_arena *arena)
 {
     size_t most_fields = 1;
-    const pst_record *end = sample->chunk.records + sample->chunk.record_count;
-    for (const pst_record *record = sample->chunk.records; record < end; record++)
+    const pst_file_record *end = sample->chunk.records + sample->chunk.record_count;
+    for (const pst_file_record *record = sample->chunk.records; record < end; record++)
         most_fields = record->field_count > most_fields ? record->field_count : most_fields;
     size_t *rows = PST_NEW_ARRAY(arena, size_t, most_fields + 1);
-    for (const pst_record *record = sample->chunk.records; record < end; record++)
+    for (const pst_file_record *record = sample->chunk.records; record < end; record++)
         rows[record->field_count] += record->length > 0 && !record->has_text_after_quote;
     sample->field_count = 1;
     for (size_t count = 1; count <= most_fields; count++)

@@ -58,7 +58,7 @@ static pst_status read_entity(const reader *self, pst_alm_destination *destinati
     PST_TRY(read_text(self, "entity", &entity, error));
     size_t length = strspn(entity, "abcdefghijklmnopqrstuvwxyz-");
     const char *number = entity + length + (entity[length] == '/');
-    bool is_sound = length > 0 && entity[length] == '/' && *number && !number[strspn(number, "0123456789")];
+    bool is_sound = length > 0 && entity[length] == '/' && pst_is_all_digits(number);
     if (!is_sound && !strstr(entity, "${"))
         return pst_yaml_fail(find_entry(self->level, "entity"), error,
                              "entity must be a collection and a number, such as tests/12 or test-folders/3");

@@ -70,14 +70,6 @@ static pst_status count_values(const pst_test_plan *plan, const pst_test_column 
     return is_alone ? pst_count_rows(plan, table, &fitted->row_count, error) : PST_OK;
 }
 
-static pst_settings copy_of(const pst_settings *settings, pst_arena *arena)
-{
-    pst_settings copy = {0};
-    PST_EACH (setting, *settings)
-        *PST_APPEND(arena, copy) = *setting;
-    return copy;
-}
-
 static pst_status fit_class(const pst_test_plan *plan, const pst_test_column *leader, pst_error *error)
 {
     pst_test_columns members = {0};
@@ -95,7 +87,7 @@ static pst_status fit_class(const pst_test_plan *plan, const pst_test_column *le
     }
     const char *seed = "";
     PST_TRY(pst_pasted_setting(plan, &plan->file->level, "seed", &seed, error));
-    fitted.rule = copy_of(&fitted.rule, plan->arena);
+    fitted.rule = pst_settings_copy(&fitted.rule, plan->arena);
     if (*seed)
         pst_settings_put(&fitted.rule, "seed", seed, plan->arena);
     PST_TRY(count_values(plan, leader, &fitted, error));
@@ -103,7 +95,7 @@ static pst_status fit_class(const pst_test_plan *plan, const pst_test_column *le
     if (pst_mask_fit(&fitted, plan->arena, &fault) != PST_OK)
         return pst_yaml_fail(leader->rule_node, error, "%s: %s", pst_column_title(plan, leader), fault.message);
     PST_EACH (member, members) {
-        (*member)->rule = copy_of(&fitted.rule, plan->arena);
+        (*member)->rule = pst_settings_copy(&fitted.rule, plan->arena);
         (*member)->is_unique = fitted.is_unique;
     }
     return PST_OK;
@@ -124,7 +116,7 @@ pst_connections pst_test_connections(const pst_test_plan *plan)
 /* Where tables name different databases for one purpose, all but the first have connections of other names. */
 static void rename_connection(const pst_test_plan *plan, pst_test_column *column, const char *usual, const char *name)
 {
-    pst_settings given = copy_of(&column->rule, plan->arena);
+    pst_settings given = pst_settings_copy(&column->rule, plan->arena);
     PST_EACH (setting, given) {
         const char *dot = strrchr(setting->name, '.');
         const char *option = dot ? dot + 1 : setting->name;

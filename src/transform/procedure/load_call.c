@@ -1,17 +1,11 @@
 /* Procedures that run once, before or after the load. Their Call Text is a name and constants: refresh(7, "New York").
  */
+#include "base/buffer.h"
 #include "transform/procedure/procedure.h"
 
 #include <stdlib.h>
 
 static const char white_space[] = " \t\r\n";
-
-static const char *trimmed(const char *start, size_t length, pst_arena *arena)
-{
-    while (length > 0 && strchr(white_space, start[length - 1]))
-        length--;
-    return pst_arena_text_of_length(arena, start, length);
-}
 
 /* *value is NULL for the word NULL. Leaves *text at the comma or the parenthesis that follows. */
 static pst_status take_constant(const char **text, pst_arena *arena, const char **value, pst_error *error)
@@ -23,7 +17,7 @@ static pst_status take_constant(const char **text, pst_arena *arena, const char 
         *text = closing + 1 + strspn(closing + 1, white_space);
     } else {
         *text = start + strcspn(start, ",)\"'(");
-        *value = trimmed(start, (size_t)(*text - start), arena);
+        *value = pst_trimmed_of_length(start, (size_t)(*text - start), arena);
         *value = pst_same_name(*value, "NULL") ? NULL : *value;
     }
     if (**text != ',' && **text != ')')
@@ -68,7 +62,7 @@ pst_status pst_read_call_text(pst_binder *binder, pst_procedure *procedure, pst_
     text += strspn(text, white_space);
     size_t name_length = strcspn(text, "(;");
     if (name_length > 0)
-        procedure->name = trimmed(text, name_length, binder->arena);
+        procedure->name = pst_trimmed_of_length(text, name_length, binder->arena);
     return text[name_length] == '(' ? read_constants(binder, procedure, text + name_length, error) : PST_OK;
 }
 

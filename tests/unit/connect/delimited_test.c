@@ -52,8 +52,8 @@ static bool have_same_records(const pst_dialect *dialect, const pst_chunk *left,
 {
     bool is_same = left->record_count == right->record_count && left->line_count == right->line_count;
     for (size_t row = 0; is_same && row < left->record_count; row++) {
-        const pst_record *one = &left->records[row];
-        const pst_record *other = &right->records[row];
+        const pst_file_record *one = &left->records[row];
+        const pst_file_record *other = &right->records[row];
         is_same = one->start == other->start && one->length == other->length && one->line == other->line &&
                   one->field_count == other->field_count && one->has_open_quote == other->has_open_quote;
         for (size_t field = 0; is_same && field < MOST_FIELDS; field++) {
@@ -78,7 +78,7 @@ Test(delimited, every_scanner_gives_what_the_splitter_alone_gives)
         size_t line_ends = pst_count_byte((pst_string){bytes, length}, dialect.row_delimiter);
 
         pst_chunk split = {.memory = &arena, .bytes = bytes, .length = length};
-        split.records = PST_TAKE_ARRAY(&arena, pst_record, line_ends);
+        split.records = PST_TAKE_ARRAY(&arena, pst_file_record, line_ends);
         size_t whole = 0;
         while (pst_split_record(&dialect, MOST_FIELDS, &split, &whole))
             continue;

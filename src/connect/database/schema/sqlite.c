@@ -41,14 +41,6 @@ static pst_status read_columns(const table_reading *self, pst_error *error)
     return PST_OK;
 }
 
-static const char *from_first_bracket(const char *sql)
-{
-    pst_sql_token token = pst_sql_next(&sql);
-    while (token.kind != PST_SQL_END && !pst_sql_is(token, "("))
-        token = pst_sql_next(&sql);
-    return token.text.bytes;
-}
-
 static pst_status read_indexes(const table_reading *self, pst_error *error)
 {
     pst_arena *arena = self->reading->arena;
@@ -65,7 +57,7 @@ static pst_status read_indexes(const table_reading *self, pst_error *error)
             .kind = *(*row)[1] == '1' ? PST_INDEX_UNIQUE : PST_INDEX_PLAIN,
             .is_constraint = !*(*row)[2],
             .is_special = *(*row)[3] == '1',
-            .definition = from_first_bracket((*row)[2]),
+            .definition = pst_sql_from_parenthesis((*row)[2]),
             .statement = (*row)[2],
             .columns = pst_split_text((*row)[4], '\1', arena),
         };
@@ -141,7 +133,7 @@ static const char *take_brackets(const char **at, pst_arena *arena)
 /* For what no pragma tells. The columns come first in the statement, and in their order. */
 static void scan_definition(pst_schema_table *table, pst_arena *arena)
 {
-    const char *at = from_first_bracket(table->definition);
+    const char *at = pst_sql_from_parenthesis(table->definition);
     pst_sql_next(&at);
     size_t position = 0;
     for (pst_sql_token token = pst_sql_next(&at); token.kind != PST_SQL_END; token = pst_sql_next(&at)) {

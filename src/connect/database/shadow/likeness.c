@@ -144,14 +144,6 @@ static void design_for_sqlite(const design *self, const pst_schema_table *table)
     pst_ddl_add(&self->result->before, "CREATE TABLE %s (%s)", self->sql_name, pst_buffer_finish(&body, self->arena));
 }
 
-static const char *from_parenthesis(const char *sql)
-{
-    pst_sql_token token = pst_sql_next(&sql);
-    while (token.kind != PST_SQL_END && !pst_sql_is(token, "("))
-        token = pst_sql_next(&sql);
-    return token.text.bytes;
-}
-
 /* SQLite has the statements that made a table. For the mirror of a view, the columns' types are enough. */
 static pst_status design_from_sqlite(const design *self, pst_database *real, pst_error *error)
 {
@@ -172,10 +164,10 @@ static pst_status design_from_sqlite(const design *self, pst_database *real, pst
     PST_TRY(pst_database_ask(real, sql, (const char *[]){table->name, NULL}, 2, arena, &rows, error));
     PST_EACH (row, rows) {
         if (strncmp((*row)[1], "CREATE TABLE", strlen("CREATE TABLE")) == 0)
-            body = from_parenthesis((*row)[1]);
+            body = pst_sql_from_parenthesis((*row)[1]);
         else if (strcmp((*row)[0], "index") == 0)
             add_sqlite_index(self, strncmp((*row)[1], "CREATE UNIQUE", strlen("CREATE UNIQUE")) == 0,
-                             from_parenthesis((*row)[1]));
+                             pst_sql_from_parenthesis((*row)[1]));
     }
     pst_ddl_add(&self->result->before, "CREATE TABLE %s %s", self->sql_name, body);
     return PST_OK;

@@ -15,11 +15,6 @@ void pst_sqlite_name_schema(pst_sqlite_file *file, const char *owner_name)
     sqlite3_db_config(file->handle, SQLITE_DBCONFIG_MAINDBNAME, owner_name);
 }
 
-static const char *after(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
-}
-
 static const char *keep_name(pst_sqlite_file *file, pst_string name)
 {
     PST_EACH (known, file->owner_names) {
@@ -35,8 +30,8 @@ static const char *keep_name(pst_sqlite_file *file, pst_string name)
 static const char *unknown_owner(pst_sqlite_file *file)
 {
     const char *words = sqlite3_errmsg(file->handle);
-    const char *table = after(words, "no such table: ");
-    const char *schema = after(words, "unknown database ");
+    const char *table = pst_after_prefix(words, "no such table: ");
+    const char *schema = pst_after_prefix(words, "unknown database ");
     const char *name = NULL;
     if (table && strchr(table, '.'))
         name = keep_name(file, (pst_string){table, strcspn(table, ".")});
@@ -52,14 +47,14 @@ static bool is_clock(pst_sql_token token)
 
 static bool lacks_clock(const pst_sqlite_file *file)
 {
-    const char *column = after(sqlite3_errmsg(file->handle), "no such column: ");
+    const char *column = pst_after_prefix(sqlite3_errmsg(file->handle), "no such column: ");
     return column && is_clock(pst_sql_next(&column));
 }
 
 /* Whether a name of three parts, or DATABASE..TABLE, stands where SQLite has found a syntax error. */
 static bool has_database_name(const pst_sqlite_file *file)
 {
-    return after(sqlite3_errmsg(file->handle), "near \".\"") != NULL;
+    return pst_after_prefix(sqlite3_errmsg(file->handle), "near \".\"") != NULL;
 }
 
 static pst_status explain_refusal(pst_database *database, const pst_sqlite_program *program, pst_error *error)

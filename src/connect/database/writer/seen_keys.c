@@ -16,7 +16,7 @@ bool pst_seen_keys_add(pst_seen_keys *seen, const pst_vector *columns, pst_row r
     if (pst_key_table_record(&seen->table, slot))
         return false;
     pst_record_id id = pst_row_store_reserve(&seen->store, pst_record_key_size(*key));
-    pst_record_put_key(pst_record_bytes(&seen->store, id), *key);
+    pst_put_counted(pst_record_bytes(&seen->store, id), *key);
     pst_key_table_put(&seen->table, slot, hash, id);
     return true;
 }

@@ -8,20 +8,13 @@ typedef struct {
     pst_arena *arena;
 } scope;
 
-static pst_type type_of(pst_stated_type stated)
-{
-    pst_type type = {0};
-    pst_type_from_name(stated.datatype, stated.precision, stated.scale, true, &type);
-    return type;
-}
-
 static pst_status find_port(void *data, const char *name, size_t *position, pst_type *type, pst_error *error)
 {
     const scope *self = data;
     const pst_line_column *found = pst_line_find(&self->line->columns, name);
     if (found) {
         *position = (size_t)(found - self->line->columns.items);
-        *type = type_of(found->type);
+        *type = pst_exact_type_of(found->type);
         return PST_OK;
     }
     pst_text_list known = {0};
@@ -39,12 +32,12 @@ static pst_parameter *find_parameter(void *data, const char *name)
 {
     const scope *self = data;
     pst_parameter *parameter = PST_NEW(self->arena, pst_parameter);
-    *parameter = (pst_parameter){.name = name, .type = type_of(pst_usual_type("string")), .text = ""};
+    *parameter = (pst_parameter){.name = name, .type = pst_exact_type_of(pst_usual_type("string")), .text = ""};
     parameter->start.is_null = true;
     PST_EACH (declared, self->line->mapping->variables) {
         if (!pst_same_name(declared->name, name))
             continue;
-        parameter->type = type_of(PST_STATED_TYPE(declared));
+        parameter->type = pst_exact_type_of(PST_STATED_TYPE(declared));
         parameter->text = declared->initial_value;
         parameter->is_expression = declared->is_expression;
         parameter->is_variable = !declared->is_parameter;
