@@ -4,7 +4,8 @@ BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config libxml2-dev libicu-
                   libxxhash-dev libsqlite3-dev libpq-dev unixodbc-dev libyaml-dev libjansson-dev zlib1g-dev \
                   libcurl4-openssl-dev libgraphviz-dev libzstd-dev libmicrohttpd-dev tzdata
 TEST_PACKAGES := libcriterion-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml zstd sqlite3 util-linux \
-                 chromium postgresql mariadb-server-core mariadb-client-core odbcinst odbc-postgresql odbc-mariadb
+                 chromium postgresql mariadb-server-core mariadb-client-core odbcinst odbc-postgresql odbc-mariadb \
+                 help2man zsh
 LINT_PACKAGES := clang-format clang-tidy flake8 mypy
 
 PREFIX ?= /usr/local
@@ -16,7 +17,7 @@ COMMA := ,
 # These try commands, files and servers around the engine, whose threads the other tests cover.
 AROUND_ENGINE := hub plan_ init short_jobs saved_files full_jobs guides pmcmd schedule state eval diff shadow preflight \
                  command_line compatibility connections settings service_settings overrides commands tasks log_files \
-                 resume xml_targets completion
+                 resume xml_targets completion install
 
 # A sanitizer's report must not look like one of Penstock's own exit statuses.
 export ASAN_OPTIONS := exitcode=97

@@ -76,6 +76,8 @@ static pst_status read_arguments(int count, char **texts, pst_arguments *argumen
         return PST_OK;
     if (arguments->wants_systemd && strcmp(texts[0], "schedule") != 0)
         return pst_fail(error, PST_INVALID, "--systemd is a flag of penstock schedule");
+    if (arguments->wants_json && strcmp(texts[0], "schedule") == 0)
+        return pst_fail(error, PST_INVALID, "penstock schedule has no --json");
     if (arguments->shadow_folder && strcmp(texts[0], "run") != 0)
         return pst_fail(error, PST_INVALID, "--shadow is a flag of penstock run");
     if ((arguments->spark_master || arguments->explains) && strcmp(texts[0], "run") != 0)

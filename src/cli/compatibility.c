@@ -46,7 +46,7 @@ static const struct {
     {"Connections", "connections"},
     {"Databases", "databases"},
     {"Workflows", "workflows"},
-    {"pmcmd and schedules", "pmcmd"},
+    {"Operations", "operations"},
     {"State", "state"},
     {"Logs", "logs"},
 };

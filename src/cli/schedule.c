@@ -24,7 +24,7 @@ static const char help[] =
     "schedule\n"
     "that has ended is commented out.\n\n"
     "Example:\n  penstock schedule /srv/etl/Jobs --root /srv/etl\n\n"
-    "It also takes the flags of run:\n";
+    "It also takes the flags of run, apart from --json:\n";
 
 typedef struct {
     pst_arena *arena;

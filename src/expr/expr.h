@@ -124,9 +124,6 @@ PST_MUST_USE pst_status pst_expr_link(size_t column, pst_type from, pst_type to,
 pst_type pst_expr_type(const pst_expr *expr);
 /* Whether a row's result depends on earlier rows, or changes something: CUME, seeded RAND, SETVARIABLE and such. */
 bool pst_expr_is_ordered(const pst_expr *expr);
-/* Whether it sets a variable or calls something that has effects. Two such expressions may see each other's work, so
- * they must take turns row by row; within one expression, evaluation sees to that. */
-bool pst_expr_has_effects(const pst_expr *expr);
 
 /* Gives a value for each of *rows; the vector is in evaluation->memory, or is one of the batch's own columns. A row
  * that fails gets one entry in evaluation->errors, not always in row order, and leaves *rows. */

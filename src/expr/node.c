@@ -105,8 +105,3 @@ bool pst_expr_is_ordered(const pst_expr *expr)
 {
     return expr->is_ordered;
 }
-
-bool pst_expr_has_effects(const pst_expr *expr)
-{
-    return expr->effect_count > 0;
-}

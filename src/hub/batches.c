@@ -37,7 +37,7 @@ const char *pst_in_list(const char *column, const pst_text_list *ids, pst_arena 
     return pst_buffer_finish(&sql, arena);
 }
 
-pst_text_list pst_batch_ids(const pst_hub_batches *batches, const pst_topic *topic, pst_arena *arena)
+static pst_text_list batch_ids(const pst_hub_batches *batches, const pst_topic *topic, pst_arena *arena)
 {
     pst_text_list ids = {0};
     PST_EACH (batch, *batches) {
@@ -74,7 +74,7 @@ static pst_text_list dates_of(const pst_hub_batches *batches, const pst_topic *t
 
 const char *pst_hub_batch_filter(const pst_hub *hub, const pst_hub_batches *batches, const pst_topic *topic)
 {
-    pst_text_list ids = pst_batch_ids(batches, topic, hub->arena);
+    pst_text_list ids = batch_ids(batches, topic, hub->arena);
     const char *filter = pst_in_list(PST_BATCH_ID_COLUMN, &ids, hub->arena);
     if (!hub->plan.is_partitioned)
         return filter;
@@ -87,7 +87,7 @@ void pst_add_batch_parameters(const pst_dialect *dialect, const pst_topics *topi
 {
     PST_EACH (each, *topics) {
         const pst_topic *topic = *each;
-        pst_text_list ids = pst_batch_ids(batches, topic, arena);
+        pst_text_list ids = batch_ids(batches, topic, arena);
         pst_text_list literals = dates_of(batches, topic, dialect, arena);
         pst_text_list dates = dates_of(batches, topic, NULL, arena);
         const pst_setting values[] = {

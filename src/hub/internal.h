@@ -54,7 +54,6 @@ void pst_hub_confirm(pst_hub *hub, const pst_event *event);
 pst_hub_batches pst_hub_find_batches(pst_hub *hub, const char *condition, ...) PST_PRINTF(2, 3);
 /* "column IN (...)" for these ids, in lists that any database takes. Without ids, it holds for no row. */
 const char *pst_in_list(const char *column, const pst_text_list *ids, pst_arena *arena);
-pst_text_list pst_batch_ids(const pst_hub_batches *batches, const pst_topic *topic, pst_arena *arena);
 const char *pst_date_literal(const pst_dialect *dialect, const char *date, pst_arena *arena);
 /* A condition for the rows of those batches that are of the topic. */
 const char *pst_hub_batch_filter(const pst_hub *hub, const pst_hub_batches *batches, const pst_topic *topic);

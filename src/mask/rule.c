@@ -8,14 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-pst_text_list pst_mask_rule_names(pst_arena *arena)
-{
-    pst_text_list names = {0};
-    for (const pst_rule_form *const *form = pst_mask_language.forms; *form; form++)
-        *PST_APPEND(arena, names) = (*form)->name;
-    return names;
-}
-
 pst_status pst_mask_rule_read(const pst_yaml *node, pst_arena *arena, pst_settings *rule, pst_error *error)
 {
     return pst_rule_settings_from_yaml(&pst_mask_language, node, arena, rule, error);

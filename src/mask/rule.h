@@ -23,9 +23,6 @@
 /* Fails with PST_INVALID, and says how to set it, when the environment has no secret. */
 PST_MUST_USE pst_status pst_mask_require_secret(pst_error *error);
 
-/* The names that "rule" can have. */
-pst_text_list pst_mask_rule_names(pst_arena *arena);
-
 /* node is a name, or a mapping with "rule". Paths become absolute, starting at the folder of the node's file. */
 PST_MUST_USE pst_status pst_mask_rule_read(const pst_yaml *node, pst_arena *arena, pst_settings *rule,
                                            pst_error *error);

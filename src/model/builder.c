@@ -166,19 +166,6 @@ void pst_build_link(const pst_builder *builder, pst_mapping *mapping, const char
     };
 }
 
-void pst_build_parameter(const pst_builder *builder, pst_mapping *mapping, const char *name, const char *value)
-{
-    *PST_APPEND(builder->arena, mapping->variables) = (pst_variable){
-        .name = name,
-        .description = "",
-        .datatype = "string",
-        .precision = PST_UNLIMITED,
-        .initial_value = value,
-        .aggregation = "",
-        .is_parameter = true,
-    };
-}
-
 static void add_task_instance(const pst_builder *builder, pst_workflow *workflow, const char *type, const char *name)
 {
     bool is_session = type != start_task;

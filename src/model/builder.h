@@ -49,8 +49,6 @@ void pst_build_mapplet(const pst_builder *builder, pst_mapping *mapping, const p
 /* Between instances that are there already. */
 void pst_build_link(const pst_builder *builder, pst_mapping *mapping, const char *from_instance, const char *from_port,
                     const char *to_instance, const char *to_port);
-/* A string parameter. name starts with $$. */
-void pst_build_parameter(const pst_builder *builder, pst_mapping *mapping, const char *name, const char *value);
 
 /* With a Start task. */
 pst_workflow *pst_build_workflow(const pst_builder *builder, const char *name);

@@ -10,7 +10,8 @@ static const pst_type number_type = {.kind = PST_BIGINT, .precision = 19};
 static const pst_type date_type = {.kind = PST_DATE, .precision = 29, .scale = 9};
 static const pst_type text_type = {.kind = PST_STRING, .precision = PST_UNLIMITED};
 
-void pst_set_variable(pst_container *container, pst_workflow_variable *variable, pst_value value)
+/* The value must be of the variable's type, and last as long as the graph. */
+static void set_variable(pst_container *container, pst_workflow_variable *variable, pst_value value)
 {
     pst_arena *arena = container->graph->arena;
     pst_parameter *parameter = &variable->parameter;
@@ -20,7 +21,7 @@ void pst_set_variable(pst_container *container, pst_workflow_variable *variable,
     pst_settings_put(&container->texts, parameter->name, parameter->text, arena);
 }
 
-pst_status pst_set_variable_from_text(pst_container *container, pst_workflow_variable *variable, const char *text,
+pst_status set_variable_from_text(pst_container *container, pst_workflow_variable *variable, const char *text,
                                       pst_error *error)
 {
     pst_graph *graph = container->graph;
@@ -30,7 +31,7 @@ pst_status pst_set_variable_from_text(pst_container *container, pst_workflow_var
     if (!value.is_null)
         PST_TRY(pst_in_context(pst_parameter_value_read(text, type, &graph->rules, graph->arena, &value, error), error,
                                "%s", variable->declared->name));
-    pst_set_variable(container, variable, value);
+    set_variable(container, variable, value);
     return PST_OK;
 }
 
@@ -54,7 +55,7 @@ pst_status pst_declare_variables(pst_container *container, pst_error *error)
         if (!pst_type_from_name(declared->datatype, STRING_PRECISION, 0, false, type))
             return pst_fail(error, PST_INVALID, "%s has the unknown type '%s'", declared->name, declared->datatype);
         const char *given = pst_job_parameter(container->settings, declared->name);
-        PST_TRY(pst_set_variable_from_text(container, variable, given ? given : declared_text(declared, type->kind),
+        PST_TRY(set_variable_from_text(container, variable, given ? given : declared_text(declared, type->kind),
                                            error));
         *PST_APPEND(arena, container->variables) = variable;
     }
@@ -117,7 +118,7 @@ pst_status pst_load_variables(pst_container *container, pst_error *error)
         const char *text = NULL;
         PST_TRY(find_kept_text(container, variable, &text, error));
         if (text)
-            PST_TRY(pst_set_variable_from_text(container, variable, text, error));
+            PST_TRY(set_variable_from_text(container, variable, text, error));
         else
             warn_of_seeding(container, variable);
     }

@@ -16,8 +16,6 @@ pst_workflow_variable *pst_find_variable(const pst_container *container, const c
 /* A variable of the container or of one of its tasks, or a built-in or service variable. NULL for an unknown name. */
 pst_parameter *pst_find_workflow_parameter(pst_container *container, const char *name);
 
-/* The value must be of the variable's type, and last as long as the graph. */
-void pst_set_variable(pst_container *container, pst_workflow_variable *variable, pst_value value);
 /* NULL text is NULL, and so is empty text for any type but a string. */
 PST_MUST_USE pst_status pst_set_variable_from_text(pst_container *container, pst_workflow_variable *variable,
                                                    const char *text, pst_error *error);

@@ -10,12 +10,12 @@ static const char help[] =
     "Usage: pmcmd COMMAND [-sv SERVICE] [-f FOLDER] [OPTION...] NAME\n\n"
     "Penstock's pmcmd runs the workflows that are exported under Jobs in $PENSTOCK_ROOT. It needs no service.\n\n"
     "Commands for a workflow:\n"
-    "  startworkflow, recoverworkflow    take -paramfile, -localparamfile, -rin, -startfrom, -wait and -nowait\n"
+    "  startworkflow, recoverworkflow    take -paramfile, -localparamfile, -rin, -startfrom, -recover, -wait, -nowait\n"
     "  waitworkflow, getworkflowdetails  take -rin and -wfrunid\n"
     "  stopworkflow, abortworkflow       take those, and -wait\n"
     "Commands for a task, with -w WORKFLOW:\n"
     "  starttask, gettaskdetails, getsessionstatistics\n"
-    "Others: pingservice, version, help\n\n"
+    "Others:\n  pingservice, version, help\n\n"
     "-d, -u, -p, -uv, -pv, -usd, -usdv, -osprofile and -timeout are accepted and ignored.\n\n"
     "Example:\n  pmcmd startworkflow -f SALES -wait wf_orders\n";
 

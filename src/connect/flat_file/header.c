@@ -12,7 +12,8 @@ enum {
     MOST_ROWS_ABOVE = 50,
 };
 
-const char *pst_heading_key(const char *heading, pst_arena *arena)
+/* What two spellings of one name share: letters in lower case and digits, with _ for what stands between them. */
+static const char *heading_key(const char *heading, pst_arena *arena)
 {
     pst_string text = pst_string_of(heading);
     pst_buffer key = {0};
@@ -69,7 +70,7 @@ static pst_text_list names_in(const pst_file_layout *layout, const pst_file_fram
 static size_t find_heading(const pst_text_list *names, const pst_text_list *keys, const char *heading, size_t *place,
                            pst_arena *memory)
 {
-    const char *key = pst_heading_key(heading, memory);
+    const char *key = heading_key(heading, memory);
     size_t count = 0;
     for (int way = 0; way < 3 && count == 0; way++) {
         for (size_t i = 0; i < names->count; i++) {
@@ -138,7 +139,7 @@ static pst_status try_record(pst_header_search *search, const pst_file_frame *fr
     pst_text_list names = names_in(layout, frame, record);
     pst_text_list keys = {0};
     PST_EACH (name, names)
-        *PST_APPEND(memory, keys) = pst_heading_key(*name, memory);
+        *PST_APPEND(memory, keys) = heading_key(*name, memory);
     size_t *places = PST_NEW_ARRAY(&search->arena, size_t, layout->field_count);
     const char *missing = NULL;
     const char *repeated = NULL;

@@ -32,7 +32,5 @@ PST_MUST_USE pst_status pst_header_follow(pst_header_search *search, pst_file_fr
 void pst_header_report(const pst_header_search *search, const char *instance, pst_run *run);
 void pst_header_search_close(pst_header_search *search);
 
-/* What two spellings of one name share: letters in lower case and digits, with _ for what stands between them. */
-const char *pst_heading_key(const char *heading, pst_arena *arena);
 /* NULL, or what a file that starts so is instead of text, with advice. */
 const char *pst_foreign_format(pst_string start);

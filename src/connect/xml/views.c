@@ -11,7 +11,8 @@ typedef struct {
     pst_arena *arena;
 } builder;
 
-bool pst_xml_element_encloses(const pst_xml_element *outer, const pst_xml_element *inner)
+/* Whether outer lies around inner, and is not inner itself. */
+static bool encloses(const pst_xml_element *outer, const pst_xml_element *inner)
 {
     for (inner = inner->parent; inner; inner = inner->parent) {
         if (inner == outer)
@@ -96,11 +97,11 @@ static pst_status read_views(builder *self, pst_error *error)
 static void anchor_column(builder *self, pst_xml_column *column)
 {
     column->anchor = column->view->element;
-    while (column->anchor != column->element && !pst_xml_element_encloses(column->anchor, column->element))
+    while (column->anchor != column->element && !encloses(column->anchor, column->element))
         column->anchor = column->anchor->parent;
     /* A position is counted within the element above it. */
     PST_EACH (pivot, column->pivots) {
-        if (pivot->element->parent && pst_xml_element_encloses(pivot->element->parent, column->anchor))
+        if (pivot->element->parent && encloses(pivot->element->parent, column->anchor))
             column->anchor = pivot->element->parent;
     }
     *PST_APPEND(self->arena, column->anchor->anchored) = column;

@@ -92,5 +92,3 @@ typedef struct {
 /* documents are the definition's TABLE, ADAPTER and SCHEMA. A field of no view's group gets a column without a view. */
 PST_MUST_USE pst_status pst_xml_views_make(const pst_settings *documents, const pst_fields *fields, pst_arena *arena,
                                            pst_xml_views **views, pst_error *error);
-/* Whether outer lies around inner, and is not inner itself. */
-bool pst_xml_element_encloses(const pst_xml_element *outer, const pst_xml_element *inner);

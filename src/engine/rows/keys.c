@@ -234,19 +234,3 @@ bool pst_key_part_is_null(const pst_key_part *part, const char *bytes)
 {
     return (unsigned char)bytes[0] != (part->is_descending ? UINT8_MAX - PRESENT : PRESENT);
 }
-
-pst_selection pst_keys_without_null(const pst_key_layout *layout, const pst_vector *columns, pst_selection rows,
-                                    pst_arena *arena)
-{
-    pst_row *kept = PST_TAKE_ARRAY(arena, pst_row, rows.count);
-    PST_EACH (part, layout->parts) {
-        const bool *nulls = columns[part->column].nulls;
-        size_t count = 0;
-        PST_EACH_ROW (row, rows) {
-            kept[count] = (pst_row)row;
-            count += !nulls[row];
-        }
-        rows = (pst_selection){kept, count};
-    }
-    return rows;
-}

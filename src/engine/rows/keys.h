@@ -27,6 +27,3 @@ pst_string *pst_keys_encode(const pst_key_layout *layout, const pst_vector *colu
 /* The length of the part that starts at bytes. */
 size_t pst_key_part_length(const pst_key_part *part, const char *bytes);
 bool pst_key_part_is_null(const pst_key_part *part, const char *bytes);
-/* Those of the rows in which no part is NULL. */
-pst_selection pst_keys_without_null(const pst_key_layout *layout, const pst_vector *columns, pst_selection rows,
-                                    pst_arena *arena);

@@ -125,8 +125,7 @@ Test(expr, only_state_and_effects_make_an_expression_ordered)
 {
     cr_assert(pst_expr_is_ordered(compiled("'' || CUME(n)")));
     cr_assert(pst_expr_is_ordered(compiled("RAND(1)")));
-    cr_assert(pst_expr_has_effects(compiled("1 + SETVARIABLE($$V, 1)")));
-    cr_assert_not(pst_expr_has_effects(compiled("CUME(n)")));
+    cr_assert(pst_expr_is_ordered(compiled("1 + SETVARIABLE($$V, 1)")));
     cr_assert_not(pst_expr_is_ordered(compiled("IIF(RAND() > n, SYSDATE, ABORT('x'))")));
 }
 

@@ -231,18 +231,3 @@ void pst_ddl_advance_sequences(pst_ddl *ddl, const pst_schema_table *table)
             name_of(ddl, column->name), name, sequence);
     }
 }
-
-pst_status pst_schema_create(pst_database *database, const pst_schema_tables *tables, pst_error *error)
-{
-    static void (*const steps[])(pst_ddl *, const pst_schema_table *) = {
-        pst_ddl_add_needs, pst_ddl_create_table, pst_ddl_complete_table, pst_ddl_add_foreign_keys};
-    pst_arena arena = {0};
-    pst_ddl ddl = {pst_database_dialect(database), &arena, {0}};
-    for (size_t i = 0; i < PST_COUNT_OF(steps); i++) {
-        PST_EACH (table, *tables)
-            steps[i](&ddl, *table);
-    }
-    pst_status status = pst_database_execute_all(database, &ddl.statements, error);
-    pst_arena_free(&arena);
-    return status;
-}

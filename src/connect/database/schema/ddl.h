@@ -1,7 +1,7 @@
 /* ddl.h - the statements that make a table, in the dialect that it was read in or in another.
  *
  * A table is made in steps, so that a load can come before its indexes: needs, create, then complete, then the foreign
- * keys, each step for all tables before the next. pst_schema_create does them all. Results live in the arena.
+ * keys, each step for all tables before the next. Results live in the arena.
  */
 #pragma once
 
@@ -38,6 +38,3 @@ void pst_ddl_drop_index(pst_ddl *ddl, const pst_schema_table *table, const pst_s
 /* Neither does anything on SQLite. */
 void pst_ddl_add_foreign_key(pst_ddl *ddl, const pst_schema_table *table, const pst_schema_foreign_key *key);
 void pst_ddl_drop_foreign_key(pst_ddl *ddl, const pst_schema_table *table, const pst_schema_foreign_key *key);
-
-/* The tables must be in the database's dialect, with each partition after its parent. It begins no transaction. */
-PST_MUST_USE pst_status pst_schema_create(pst_database *database, const pst_schema_tables *tables, pst_error *error);
