@@ -21,7 +21,7 @@ static void set_variable(pst_container *container, pst_workflow_variable *variab
     pst_settings_put(&container->texts, parameter->name, parameter->text, arena);
 }
 
-pst_status set_variable_from_text(pst_container *container, pst_workflow_variable *variable, const char *text,
+pst_status pst_set_variable_from_text(pst_container *container, pst_workflow_variable *variable, const char *text,
                                       pst_error *error)
 {
     pst_graph *graph = container->graph;
@@ -55,7 +55,7 @@ pst_status pst_declare_variables(pst_container *container, pst_error *error)
         if (!pst_type_from_name(declared->datatype, STRING_PRECISION, 0, false, type))
             return pst_fail(error, PST_INVALID, "%s has the unknown type '%s'", declared->name, declared->datatype);
         const char *given = pst_job_parameter(container->settings, declared->name);
-        PST_TRY(set_variable_from_text(container, variable, given ? given : declared_text(declared, type->kind),
+        PST_TRY(pst_set_variable_from_text(container, variable, given ? given : declared_text(declared, type->kind),
                                            error));
         *PST_APPEND(arena, container->variables) = variable;
     }
@@ -118,7 +118,7 @@ pst_status pst_load_variables(pst_container *container, pst_error *error)
         const char *text = NULL;
         PST_TRY(find_kept_text(container, variable, &text, error));
         if (text)
-            PST_TRY(set_variable_from_text(container, variable, text, error));
+            PST_TRY(pst_set_variable_from_text(container, variable, text, error));
         else
             warn_of_seeding(container, variable);
     }

@@ -114,6 +114,16 @@ def with_plan(work):
     work.put("secret", "a secret for the manual's plans")
 
 
+def on_a_cluster(work):
+    with_plan(work)
+    export = Export("m_orders")
+    export.target("result", export.expression("EXP", export.source("orders", "ORDER_ID integer", database="Oracle"),
+                                              output("part integer", "ORDER_ID + 1")))
+    install(work, export)
+    SQLiteDatabase(work.root / "dw.db").execute("CREATE TABLE orders AS SELECT 1 AS ORDER_ID UNION SELECT 9")
+    work.put("penstock.yaml", "connections: {DB: 'sqlite:dw.db'}\n")
+
+
 def with_cobol(work):
     export = Export()
     export.target("result", cobol_source(export, [Item("NAME", "X(3)")], name="PAY"))
@@ -135,5 +145,6 @@ SCENES = {
     "migration": empty, "examples": with_examples, "jobs": with_examples, "hub": example("hub"),
     "connections": with_databases, "running": with_databases, "init": with_databases, "state": with_state,
     "shadow": after_powercenter, "recovery": after_a_failure, "diff": to_compare, "test-data": with_plan,
-    "cluster": with_plan, "plan": with_plan, "plan discover": with_plan, "mainframe": with_cobol, "xml": with_xml,
+    "cluster": on_a_cluster, "plan": with_plan, "plan discover": with_plan, "mainframe": with_cobol,
+    "xml": with_xml,
 }

@@ -29,14 +29,14 @@ NOT_RUN = {
 }
 # What a test must not reach, and what stands in for it.
 STAND_INS = {"build/penstock": "penstock", "spark://master:7077": "stand-in", "/srv/etl": "ROOT",
-             "/usr/local/bin": str(Path(PENSTOCK).resolve().parent)}
+             "/usr/local/bin": str(Path(PENSTOCK).resolve().parent), "make help": f"make -C '{PROJECT}' help"}
 FAILING = {"penstock connections exports/ --write": 1, "penstock diff old.out new.out --key ID": 1}
 
 
 def environment_of(work):
     own = {name: value for name, value in os.environ.items() if name not in ("PENSTOCK_ROOT", "SPARK_HOME")}
     return {**own, "PATH": f"{Path(PENSTOCK).parent}:{os.environ['PATH']}", "EXAMPLES": str(EXAMPLES),
-            "PENSTOCK_MASK_KEY": "a secret for the manual's plans", "TMPDIR": str(work.folder),
+            "PENSTOCK_MASK_KEY": "a secret for the manual's plans", "TMPDIR": str(work.folder), "PASSWORD": "secret",
             "EDITOR": r"sed -Ei s/^(\s+(SHOP|DW):).*/\1\x20sqlite:shop.db/"}
 
 

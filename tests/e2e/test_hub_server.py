@@ -139,7 +139,8 @@ def test_the_scheduler_keeps_its_connection_but_follows_its_file_and_outlives_a_
     hub.subscriptions["billing"]["schedule"] = "manual"
     server = Server(hub)
     lasting = "FROM pg_stat_activity WHERE query_start > backend_start + interval '0.9 s' AND client_port > 0"
-    wait_until(lambda: database.rows(f"SELECT pg_terminate_backend(pid) {lasting}"))
+    (lost, _), = wait_until(lambda: database.rows(f"SELECT pid, pg_terminate_backend(pid) {lasting}"))
+    wait_until(lambda: database.rows(f"SELECT pid {lasting} AND pid <> {lost}"))
     hub.publish(1)
     hub.subscriptions["billing"]["schedule"] = "ready"
     hub.apply()

@@ -1,4 +1,4 @@
-"""make install, and the copy that it leaves. make test-release does the same on a fresh system, and with the package."""
+"""make install, and the copy that it leaves. make test-release tries it on a fresh system, and the package too."""
 import gzip
 import re
 import subprocess
