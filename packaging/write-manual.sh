@@ -20,7 +20,7 @@ page() {
     name=$(echo "$program" "$@" | tr ' ' -)
     help2man --no-info --locale=C.UTF-8 --source=Penstock --version-string="$version" --name="$summary" \
         --help-option="$* --help | awk '$reshape'" --output="man1/$name.1" "./$program"
-    sed -i "s/^[.]TH [A-Z]*/.TH $(echo "$name" | tr '[:lower:]' '[:upper:]')/; 2a .nh
+    sed -i "s/^[.]TH [A-Z]*/.TH $(echo "$name" | tr '[:lower:]' '[:upper:]')/; 2a .nh\\n.ad l
         s/^$program \\\\- /$name \\\\- /" "man1/$name.1"
     printf '.SH "SEE ALSO"\n%s\n' "Each command has a page such as penstock-run(1). The manual is in share/doc/penstock." >>"man1/$name.1"
 }

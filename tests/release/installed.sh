@@ -7,6 +7,7 @@ sales=$prefix/share/doc/penstock/examples/sales
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 cd "$folder"
+unset PENSTOCK_ROOT
 
 penstock --version
 pmcmd --version
