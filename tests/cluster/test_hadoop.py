@@ -110,11 +110,25 @@ def test_many_pages_are_one_load_and_a_failure_loads_none(work, hdfs, hive):
 
 def test_partitions_and_values_that_do_not_fit(work, hdfs, hive):
     execute(work, hive, "CREATE TABLE parts (name VARCHAR(3)) PARTITIONED BY (id TINYINT) STORED AS PARQUET")
-    load(work, hive, "id,name\n9,old\n", "parts")
+    load(work, hive, "id,name\n9,old\n,nul\n", "parts")
     messages = load(work, hive, "id,name\n1,a\n128,b\n2,long\n3,\u00e9\u00e9\u00e9\n", "parts", mode="replace",
                     top={"stop_on_errors": 0})
     assert content(work, hive, "parts") == "id,name\n1,a\n3,\u00e9\u00e9\u00e9\n"
     assert "too large" in messages or "too long" in messages
+
+
+def test_a_refused_overwrite_leaves_every_partition(work, hdfs, hive):
+    execute(work, hive, f"CREATE EXTERNAL TABLE days (id INT) PARTITIONED BY (name STRING) STORED AS TEXTFILE "
+                        f"LOCATION '{hdfs.home}/days'")
+    load(work, hive, "id,name\n1,it's\n2,b\n3,\n", "days")
+    old = content(work, hive, "days")
+    limit = "SET hive.exec.max.dynamic.partitions=1"
+    messages = load(work, hive, "id,name\n4,b\n5,c\n", "days", code=1, mode="replace", pre_sql=limit)
+    assert "loading days" in messages and "truncated" not in messages
+    assert content(work, hive, "days") == old and old.count("\n") == 4
+    load(work, hive, "id,name\n4,b\n5,c\n", "days", mode="replace",
+         pre_sql="SET hive.exec.max.dynamic.partitions=1000")
+    assert content(work, hive, "days") == "id,name\n4,b\n5,c\n"
 
 
 def test_lookups_and_the_other_commands(work, hdfs, hive):

@@ -131,6 +131,14 @@ def test_composite_unique_keyless_logical_and_self_references(plans, database):
     assert target.rows("SELECT count(*) FROM pragma_foreign_key_list('site')") == [("3",)]
 
 
+@only_on("odbc-mariadb")
+def test_rows_without_a_key_differ_by_their_long_text(plans, database):
+    database.execute("CREATE TABLE notes (n integer, body longtext); INSERT INTO notes VALUES (1, 'a\\\\b'), (1, 'c')")
+    target = plans.database("sqlite")
+    plans.run("subset: [{table: notes, where: body LIKE 'a%'}]", source=database, target=target)
+    assert target.rows("SELECT body FROM notes") == [("a\\b",)]
+
+
 @pytest.mark.parametrize("plan, people, orders", [
     ("subset: [{table: orders, where: id = 1}]", 1, 1),
     ("subset: [{table: orders, where: id = 1, integrity: transactional}]", 1, 2),

@@ -30,10 +30,11 @@ static pst_status add_first_rows(const pst_test_plan *plan, const pst_criterion 
     const pst_test_table *table = criterion->table;
     pst_row_choice choice = criterion->choice;
     bool is_partial = choice.share < PST_WHOLE_SHARE || choice.every > 1 || choice.limit > 0;
-    const char *sql =
-        pst_arena_format(arena, "SELECT %s FROM %s WHERE (%s\n)%s%s", pst_row_set_select_list(table->rows, "", arena),
-                         table->sql_name, *criterion->where ? criterion->where : "1 = 1",
-                         is_partial ? " ORDER BY " : "", is_partial ? pst_choice_order(table, arena) : "");
+    /* Spark would take WHERE (name) for an alias with a list of columns. */
+    const char *sql = pst_arena_format(arena, "SELECT %s FROM %s WHERE 1 = 1 AND (%s\n)%s%s",
+                                       pst_row_set_select_list(table->rows, "", arena), table->sql_name,
+                                       *criterion->where ? criterion->where : "1 = 1", is_partial ? " ORDER BY " : "",
+                                       is_partial ? pst_choice_order(table, arena) : "");
     pst_error fault;
     if (pst_row_set_read(table->rows, sql, choice, &fault) != PST_OK)
         return pst_yaml_fail(criterion->node, error, "the rows of %s: %s", table->name, fault.message);

@@ -22,14 +22,15 @@ static void add_column(pst_row_set *set, const char *sql, bool needs_quotes)
 static void add_value_columns(pst_row_set *set, const pst_schema_table *shape)
 {
     const pst_schema_index *key = pst_schema_primary_key(shape);
+    bool compares_long_text = pst_place_is(set->place, PST_VENDOR_HIVE) || pst_place_is(set->place, PST_VENDOR_MYSQL);
     set->identity = PST_BY_VALUES;
     set->is_exact = key != NULL;
     PST_EACH (column, shape->columns) {
         pst_type type = column->type;
         bool is_comparable =
             type.kind != PST_DOUBLE && (!pst_kind_has_bytes(type.kind) || type.precision <= LONGEST_COMPARABLE_TEXT);
-        if (pst_place_is(set->place, PST_VENDOR_HIVE) && pst_kind_has_bytes(type.kind))
-            is_comparable = column->family == PST_FAMILY_TEXT;
+        if (compares_long_text && column->family == PST_FAMILY_TEXT)
+            is_comparable = true;
         if (key ? pst_schema_lists(&key->columns, column->name) : is_comparable)
             add_column(set, pst_sql_name(set->place->dialect, column->name, set->arena),
                        !pst_kind_is_number(type.kind));

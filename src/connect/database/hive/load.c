@@ -71,34 +71,102 @@ static pst_status put_in_reach(pst_hive *hive, delivery *way, pst_arena *arena, 
     return check_visible(hive, way, arena, error);
 }
 
-/* An overwrite would keep the partitions that get no row, so a table that has some is truncated. */
+static pst_text_list partition_columns(const pst_hive_stage *stage, pst_arena *arena)
+{
+    pst_text_list names = {0};
+    PST_EACH (column, stage->columns) {
+        if (column->is_partition)
+            *PST_APPEND(arena, names) = column->name;
+    }
+    return names;
+}
+
+/* The staged values of the first count columns. Those that make the partitions come last. */
+static const char *select_staged(const delivery *way, size_t count, pst_arena *arena)
+{
+    pst_buffer sql = {0};
+    for (size_t i = 0; i < count; i++) {
+        pst_buffer_add_text(&sql, i ? ", " : "SELECT ");
+        pst_hive_add_decoding(&way->stage->columns.items[i], i, &sql);
+    }
+    pst_buffer_add_format(&sql, " FROM %s", way->table);
+    return pst_buffer_finish(&sql, arena);
+}
+
+/* The values of the partitions that have rows and get none, which an overwrite leaves as they are. */
+static pst_status find_stale_partitions(pst_hive *hive, const delivery *way, const pst_text_list *names,
+                                        pst_arena *arena, pst_text_rows *stale, pst_error *error)
+{
+    const pst_hive_columns *columns = &way->stage->columns;
+    pst_buffer staged = {0};
+    pst_text_list texts = {0};
+    pst_text_list matches = {0};
+    for (size_t i = columns->count - names->count; i < columns->count; i++) {
+        const char *name = pst_sql_name(hive->base.dialect, columns->items[i].name, arena);
+        pst_hive_add_decoding(&columns->items[i], i, &staged);
+        pst_buffer_add_format(&staged, " AS p%zu, ", i);
+        *PST_APPEND(arena, texts) = pst_arena_format(arena, "CAST(t.%s AS STRING) AS p%zu", name, i);
+        *PST_APPEND(arena, matches) = pst_arena_format(arena, "t.%s <=> s.p%zu", name, i);
+    }
+    const char *sql = pst_arena_format(
+        arena,
+        "SELECT DISTINCT %s FROM %s t LEFT JOIN (SELECT DISTINCT %s1 AS found FROM %s) s ON %s WHERE s.found IS NULL",
+        pst_join_texts(&texts, ", ", arena), way->stage->table, pst_buffer_finish(&staged, arena), way->table,
+        pst_join_texts(&matches, " AND ", arena));
+    return pst_database_texts(&hive->base, sql, names->count, arena, stale, error);
+}
+
+/* Unlike TRUNCATE and DROP PARTITION, this also takes the rows of an external table away. */
+static pst_status empty_partition(pst_hive *hive, const delivery *way, const pst_text_list *names,
+                                  const char *const *values, pst_arena *arena, pst_error *error)
+{
+    const pst_dialect *dialect = hive->base.dialect;
+    pst_text_list parts = {0};
+    for (size_t i = 0; i < names->count; i++)
+        *PST_APPEND(arena, parts) = pst_arena_format(arena, "%s = %s", pst_sql_name(dialect, names->items[i], arena),
+                                                     pst_sql_literal(dialect, values[i], arena));
+    const char *sql = pst_arena_format(arena, "INSERT OVERWRITE TABLE %s PARTITION (%s) %s WHERE 1 = 0",
+                                       way->stage->table, pst_join_texts(&parts, ", ", arena),
+                                       select_staged(way, way->stage->columns.count - names->count, arena));
+    return pst_in_context(pst_hive_run(hive, sql, error), error,
+                          "it has all its new rows, and old ones in partitions that got none");
+}
+
+static bool has_null(const pst_text_rows *rows, size_t column_count)
+{
+    PST_EACH (row, *rows) {
+        if (pst_is_one_of("", *row, column_count))
+            return true;
+    }
+    return false;
+}
+
 static pst_status move_rows(pst_hive *hive, const delivery *way, pst_arena *arena, pst_error *error)
 {
     const pst_hive_stage *stage = way->stage;
-    pst_text_list partitions = {0};
-    PST_EACH (column, stage->columns) {
-        if (column->is_partition)
-            *PST_APPEND(arena, partitions) = column->name;
-    }
-    bool truncates = stage->replaces && partitions.count > 0;
-    if (partitions.count > 0)
+    pst_text_list names = partition_columns(stage, arena);
+    pst_text_rows stale = {0};
+    const char *partitions = "";
+    if (names.count > 0) {
+        partitions = pst_arena_format(arena, " PARTITION (%s)", pst_sql_names(hive->base.dialect, "", &names, arena));
         PST_TRY(pst_hive_run(hive, "SET hive.exec.dynamic.partition.mode=nonstrict", error));
+    }
+    if (names.count > 0 && stage->replaces)
+        PST_TRY(find_stale_partitions(hive, way, &names, arena, &stale, error));
+    /* No statement can name the partition of NULL on both Hive and Spark. */
+    bool truncates = has_null(&stale, names.count);
     if (truncates)
         PST_TRY(pst_hive_run(hive, pst_arena_format(arena, "TRUNCATE TABLE %s", stage->table), error));
-    pst_buffer sql = {0};
-    pst_buffer_add_format(&sql, "INSERT %s TABLE %s", stage->replaces && !truncates ? "OVERWRITE" : "INTO",
-                          stage->table);
-    if (partitions.count > 0)
-        pst_buffer_add_format(&sql, " PARTITION (%s)", pst_sql_names(hive->base.dialect, "", &partitions, arena));
-    for (size_t i = 0; i < stage->columns.count; i++) {
-        pst_buffer_add_text(&sql, i ? ", " : " SELECT ");
-        pst_hive_add_decoding(&stage->columns.items[i], i, &sql);
-    }
-    pst_buffer_add_format(&sql, " FROM %s", way->table);
-    pst_status status = pst_hive_run(hive, pst_buffer_finish(&sql, arena), error);
+    const char *sql = pst_arena_format(arena, "INSERT %s TABLE %s%s %s", stage->replaces ? "OVERWRITE" : "INTO",
+                                       stage->table, partitions, select_staged(way, stage->columns.count, arena));
+    pst_status status = pst_hive_run(hive, sql, error);
     if (hive->transport.is_broken)
         return pst_in_context(status, error, "the statement may still have loaded the rows");
-    return truncates ? pst_in_context(status, error, "it has been truncated") : status;
+    if (truncates)
+        return pst_in_context(status, error, "it has been truncated");
+    for (size_t i = 0; status == PST_OK && i < stale.count; i++)
+        status = empty_partition(hive, way, &names, stale.items[i], arena, error);
+    return status;
 }
 
 /* All that can fail without harm comes before the first table changes. */

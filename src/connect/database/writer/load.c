@@ -144,7 +144,7 @@ pst_status pst_load_truncate(pst_load *load, pst_error *error)
         if (!table->truncates || load->is_test)
             continue;
         PST_TRY(pst_in_context(pst_table_truncate(table, error), error, "target %s", table->spec->instance));
-        table->was_truncated = true;
+        table->was_truncated = !pst_connection_is_hive(load->spec->connection);
     }
     return pst_database_is_shadowed(load->database) ? take_copies(load, error) : PST_OK;
 }

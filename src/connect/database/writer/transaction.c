@@ -142,13 +142,16 @@ static bool is_spoilt(const pst_load *load)
 static pst_status commit(pst_load *load, pst_error *error)
 {
     /* Even without rows, its commit may have a table to empty. */
-    if (pst_connection_is_hive(load->spec->connection))
+    bool is_hive = pst_connection_is_hive(load->spec->connection);
+    if (is_hive)
         PST_TRY(pst_database_begin(load->database, error));
     PST_TRY(pst_checkpoint_write(load, error));
     if (load->hastens_commits)
         PST_TRY(pst_bulk_hasten_commit(load->database, error));
     PST_TRY(pst_database_commit(load->database, error));
     pst_checkpoint_advance(load);
+    PST_EACH (table, load->tables)
+        (*table)->was_truncated |= is_hive && (*table)->truncates && !load->is_test;
     return PST_OK;
 }
 
