@@ -1,7 +1,7 @@
 /* briefing.h - what a task is told of its session, so that it builds the same plan.
  *
  * A briefing has the values of parameters and the secret of the masks. So it travels through sockets and pipes, and
- * never in an argument or a file of ours. Tasks open no database, and get only the vendor from each URL.
+ * never in an argument or a file of ours. Of each URL a task gets only the vendor, unless it reads a table there.
  */
 #pragma once
 
