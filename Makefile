@@ -5,7 +5,7 @@ BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config libxml2-dev libicu-
                   libcurl4-openssl-dev libgraphviz-dev libzstd-dev libmicrohttpd-dev tzdata
 TEST_PACKAGES := libcriterion-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml zstd sqlite3 util-linux \
                  chromium postgresql mariadb-server-core mariadb-client-core odbcinst odbc-postgresql odbc-mariadb \
-                 help2man zsh
+                 help2man openssl zsh
 LINT_PACKAGES := clang-format clang-tidy flake8 mypy
 
 PREFIX ?= /usr/local

@@ -1,3 +1,4 @@
+/* penstock: picks the command. */
 #include "base/spelling.h"
 #include "cli/command.h"
 
@@ -53,6 +54,15 @@ static int refuse_command(const char *name)
     return PST_EXIT_REFUSAL;
 }
 
+static int execute(int count, char **arguments)
+{
+    for (size_t i = 0; i < PST_COUNT_OF(commands); i++) {
+        if (strcmp(arguments[0], commands[i].name) == 0)
+            return commands[i].execute(count, arguments);
+    }
+    return refuse_command(arguments[0]);
+}
+
 static int dispatch(int count, char **arguments)
 {
     if (count < 2) {
@@ -60,6 +70,8 @@ static int dispatch(int count, char **arguments)
         return PST_EXIT_REFUSAL;
     }
     const char *name = arguments[1];
+    if (count == 3 && strcmp(name, "help") == 0)
+        return execute(2, (char *[]){arguments[2], "--help", NULL});
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         print_usage(stdout);
         return PST_EXIT_SUCCESS;
@@ -68,11 +80,7 @@ static int dispatch(int count, char **arguments)
         puts("penstock " PENSTOCK_VERSION);
         return PST_EXIT_SUCCESS;
     }
-    for (size_t i = 0; i < PST_COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i].name) == 0)
-            return commands[i].execute(count - 1, arguments + 1);
-    }
-    return refuse_command(name);
+    return execute(count - 1, arguments + 1);
 }
 
 int main(int count, char **arguments)

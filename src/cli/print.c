@@ -1,3 +1,4 @@
+/* Messages, colours and JSON lines, as every command prints them. */
 #include "base/buffer.h"
 #include "cli/command.h"
 

@@ -1,3 +1,4 @@
+/* The line that shows a running session on a terminal. */
 #include "base/buffer.h"
 #include "base/utf8.h"
 #include "cli/summary.h"

@@ -1,3 +1,4 @@
+/* What penstock state and penstock runs share: their flags, the store and the exports. */
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "cli/loading.h"

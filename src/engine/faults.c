@@ -1,3 +1,4 @@
+/* A batch's row errors: gathered, put in row order, and counted. */
 #include "engine/passage.h"
 
 #include <inttypes.h>

@@ -35,7 +35,7 @@ static const char *field_text(const pst_made_up_file *file, const pst_file_layou
 static void add_delimited_row(const pst_made_up_file *file, const pst_file_layout *layout, pst_made_up_row row,
                               pst_buffer *content)
 {
-    const pst_dialect *dialect = &layout->dialect;
+    const pst_file_dialect *dialect = &layout->dialect;
     const pst_code_page *code_page = layout->decodes_first ? NULL : layout->code_page;
     const char quote[] = {dialect->quote, '\0'};
     for (size_t i = 0, stored = 0; i < layout->field_count; i++) {

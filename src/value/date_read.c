@@ -1,3 +1,4 @@
+/* Text to date, by a compiled format. */
 #include "value/calendar.h"
 #include "value/date_items.h"
 #include "value/digits.h"

@@ -1,3 +1,4 @@
+/* Date to text, by a compiled format. */
 #include "value/calendar.h"
 #include "value/date_items.h"
 #include "value/digits.h"

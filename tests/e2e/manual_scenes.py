@@ -16,6 +16,17 @@ TM_6686 : Folder: [SALES]
 TM_6685 : Workflow: [wf_orders] Run Instance Name: [] Run Id: [7]
 VAR_27049 : Mapping variable name: [$$LAST_RUN], persisted value: [03/14/2024 02:10:26], run instance name [].
 """
+# The tables of the plans on the pages about masking and generation.
+STORE = """
+CREATE TABLE Customer (CustomerId INTEGER PRIMARY KEY, FirstName TEXT, LastName TEXT, Name TEXT, Gender TEXT,
+    Email TEXT, Login TEXT, TaxId TEXT, City TEXT, State TEXT, Country TEXT, Team TEXT, Tier TEXT);
+CREATE TABLE Invoice (InvoiceId INTEGER PRIMARY KEY, CustomerId INTEGER NOT NULL REFERENCES Customer,
+    InvoiceDate DATE, Total DECIMAL(8,2));
+CREATE TABLE InvoiceLine (LineId INTEGER PRIMARY KEY, InvoiceId INTEGER NOT NULL REFERENCES Invoice);
+INSERT INTO Customer VALUES (17, 'Aaa', 'Bbb', 'Aaa Bbb', 'F', 'aaa@example.com', 'abbb', '123-45-6789', 'Ccc', 'CC',
+    'USA', 'Red', 'gold');
+INSERT INTO Invoice VALUES (1, 17, '2024-03-15', 100);
+"""
 
 
 def install(work, export):

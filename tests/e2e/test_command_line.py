@@ -42,6 +42,7 @@ def test_json_is_all_that_standard_output_holds_and_lost_rows_are_shown(sales):
 def test_help_has_an_example(sales, command):
     done = sales.penstock(*command, "--help")
     assert done.returncode == 0 and "Example:\n  penstock " in done.stdout
+    assert sales.penstock("help", *command).stdout == done.stdout
 
 
 def test_version(sales):
@@ -52,6 +53,7 @@ def test_version(sales):
     ([], "Usage: penstock COMMAND"),
     (["chek"], "did you mean 'check'?"),
     (["run"], "name an export"),
+    (["schedule", ".", "--json"], "has no --json"),
     (["run", "absent.xml"], "cannot open absent.xml: No such file"),
     (["check", "SrcFiles"], "SrcFiles: the folder holds no PowerCenter export"),
     (["run", "SrcFiles/orders.csv"], "SrcFiles/orders.csv:1: malformed XML"),

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from harness import PENSTOCK, PROJECT, is_sanitizer_report, penstock
+from harness import PENSTOCK, PROJECT, Workspace, is_sanitizer_report, penstock
 from manual import PAGES, Command, blocks, broken_links, commands_in, links_of
-from manual_scenes import EXAMPLES, SCENES, ordinary
+from manual_scenes import EXAMPLES, SCENES, STORE, ordinary
 from servers import SQLiteDatabase
 
 TOPICS = ["migration", "jobs", "connections", "operations", "test-data", "hub", "cluster", "compatibility",
@@ -129,10 +129,10 @@ def test_the_commands_of_a_page(work, page):
         RESULTS[name](work, printed)
 
 
-def test_the_examples_in_the_help(tmp_path, work):
+def test_the_examples_in_the_help(tmp_path):
     for name, text in all_helps().items():
         (tmp_path / name).mkdir()
-        own = type(work)(tmp_path / name)
+        own = Workspace(tmp_path / name)
         SCENES.get(name, ordinary)(own)
         assert examples_in(text), name
         follow(examples_in(text), own)
@@ -216,6 +216,22 @@ def test_each_service_file_is_accepted(work):
         work.put("penstock.yaml", text)
         done = penstock("runs", cwd=work.root)
         assert done.returncode == 0, text + done.stderr
+
+
+def test_the_plans_about_masking_and_generation_run(work):
+    masks = [yaml.safe_load(text) for text in blocks("docs/masking.md", "yaml") if "Customer." in text]
+    plans = [yaml.safe_load(blocks("docs/generation.md", "yaml")[0])]
+    plans += [{"source": "sqlite:chinook.db", "target": "sqlite:dev.db", "mask": mask.get("mask", mask)}
+              for mask in masks]
+    assert len(plans) > 3
+    source = SQLiteDatabase(work.root / "chinook.db")
+    source.execute(STORE)
+    work.put("teams.csv", "name\nBlue\nGreen\n")
+    for plan in plans:
+        work.put("plan.yaml", yaml.safe_dump(plan, sort_keys=False))
+        follow([Command("rm -f dev.db"), Command("penstock plan run plan.yaml")], work)
+        customers = SQLiteDatabase(work.root / "dev.db").rows("SELECT * FROM Customer")
+        assert customers and customers != source.rows("SELECT * FROM Customer")
 
 
 def test_the_jobs_of_the_yaml_page(work):

@@ -1,3 +1,4 @@
+/* pmcmd's flags, in PowerCenter's long and short spellings. */
 #include "cli/pmcmd/pmcmd.h"
 
 #include <stdlib.h>

@@ -44,7 +44,7 @@ static size_t even_field_count(const pst_chunk *chunk)
     return chunk->records[0].field_count;
 }
 
-size_t pst_delimited_cut(pst_vector_kind method, const pst_dialect *dialect, size_t most_fields, size_t line_ends,
+size_t pst_delimited_cut(pst_vector_kind method, const pst_file_dialect *dialect, size_t most_fields, size_t line_ends,
                          pst_chunk *chunk)
 {
     bool scans = pst_scan_serves(dialect);
@@ -81,7 +81,7 @@ static inline pst_string any_field(const pst_chunk *chunk, const pst_file_record
     return scanned_field(chunk->bytes, field ? end[-1] + 1 : record->start, *end, quote);
 }
 
-void pst_delimited_gather(const pst_dialect *dialect, const pst_chunk *chunk, const pst_file_record *records,
+void pst_delimited_gather(const pst_file_dialect *dialect, const pst_chunk *chunk, const pst_file_record *records,
                           size_t count, size_t field, pst_string *texts, bool *nulls)
 {
     const int quote = dialect->quote ? dialect->quote : INT32_MAX;

@@ -12,4 +12,4 @@ typedef struct {
     bool merges_delimiters;
     bool keeps_escape;
     bool quotes_span_lines;
-} pst_dialect;
+} pst_file_dialect;

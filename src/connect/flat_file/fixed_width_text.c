@@ -1,3 +1,4 @@
+/* Rows as the bytes of a fixed-width file. */
 #include "connect/flat_file/row_text.h"
 
 #include "base/utf8.h"

@@ -117,7 +117,7 @@ static pst_status bind_row_delimiter(const binding *state, pst_error *error)
     return PST_OK;
 }
 
-static pst_status check_roles_differ(const pst_dialect *dialect, pst_string delimiters, pst_string escape,
+static pst_status check_roles_differ(const pst_file_dialect *dialect, pst_string delimiters, pst_string escape,
                                      pst_error *error)
 {
     const char row_ends[] = {dialect->row_delimiter, '\r'};
@@ -167,7 +167,7 @@ static pst_status bind_delimited(const binding *state, pst_error *error)
 {
     const pst_properties *properties = state->properties;
     pst_file_layout *layout = state->layout;
-    pst_dialect *dialect = &layout->dialect;
+    pst_file_dialect *dialect = &layout->dialect;
     layout->decodes_first = state->use == PST_FILE_READ && !pst_layout_extends_ascii(layout);
     pst_string delimiters = unescaped(pst_property_text(properties, "DELIMITERS"), state->spec->arena);
     PST_TRY(bind_delimiters(state, delimiters, error));

@@ -16,7 +16,7 @@ typedef struct {
     const pst_code_page *code_page; /* NULL in ASCII mode, where bytes move unconverted */
     bool is_delimited;
     bool is_confidential;
-    pst_dialect dialect;
+    pst_file_dialect dialect;
     bool has_header; /* a plain one, which is matched by name */
     bool quotes_where_needed;
     bool may_be_compressed;

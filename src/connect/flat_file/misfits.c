@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static bool is_delimiter(const pst_dialect *dialect, char byte)
+static bool is_delimiter(const pst_file_dialect *dialect, char byte)
 {
     PST_EACH (delimiter, dialect->delimiters) {
         if (pst_string_equals(*delimiter, (pst_string){&byte, 1}))
@@ -14,7 +14,7 @@ static bool is_delimiter(const pst_dialect *dialect, char byte)
     return false;
 }
 
-const char *pst_likely_delimiter(const pst_dialect *dialect, pst_string line, size_t field_count)
+const char *pst_likely_delimiter(const pst_file_dialect *dialect, pst_string line, size_t field_count)
 {
     static const char candidates[] = ",;\t|~^";
     static const char *const spellings[] = {",", ";", "\\011", "|", "~", "^"};

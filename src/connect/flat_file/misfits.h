@@ -42,4 +42,4 @@ void pst_misfits_merge(pst_misfits *misfits, pst_packed packed, pst_arena *arena
 void pst_misfits_report(const pst_misfits *misfits, const pst_file_layout *layout, const char *instance, pst_run *run);
 
 /* The usual delimiter that would give the line more fields than it has now, as DELIMITERS spells it, or NULL. */
-const char *pst_likely_delimiter(const pst_dialect *dialect, pst_string line, size_t field_count);
+const char *pst_likely_delimiter(const pst_file_dialect *dialect, pst_string line, size_t field_count);

@@ -1,3 +1,4 @@
+/* The File Reader: from pieces of delimited or fixed-width files to batches. */
 #include "connect/flat_file/flat_file.h"
 
 #include "base/utf8.h"

@@ -55,8 +55,8 @@ PST_ALWAYS_INLINE uint64_t apply_quotes(uint64_t quotes, uint64_t row_ends, uint
     return irregular | (following(after_closing & returns, &carry->follows_quote_and_return) & ~row_ends);
 }
 
-PST_ALWAYS_INLINE size_t scan_blocks(const pst_dialect *dialect, pst_string text, size_t start, uint32_t *positions,
-                                     block_matcher match, bit_lister list)
+PST_ALWAYS_INLINE size_t scan_blocks(const pst_file_dialect *dialect, pst_string text, size_t start,
+                                     uint32_t *positions, block_matcher match, bit_lister list)
 {
     const char row_delimiter = dialect->row_delimiter;
     const char delimiter = dialect->delimiters.items[0].bytes[0];
@@ -129,7 +129,7 @@ WITH_AVX2 static inline uint64_t match_with_avx2(const char *block, char wanted)
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32;
 }
 
-WITH_AVX2 static size_t scan_with_avx2(const pst_dialect *dialect, pst_string text, size_t start, uint32_t *ends)
+WITH_AVX2 static size_t scan_with_avx2(const pst_file_dialect *dialect, pst_string text, size_t start, uint32_t *ends)
 {
     return scan_blocks(dialect, text, start, ends, match_with_avx2, list_portably);
 }
@@ -155,13 +155,14 @@ WITH_AVX512 static inline void list_with_avx512(uint64_t bits, uint32_t base, ui
     } while (done < count);
 }
 
-WITH_AVX512 static size_t scan_with_avx512(const pst_dialect *dialect, pst_string text, size_t start, uint32_t *ends)
+WITH_AVX512 static size_t scan_with_avx512(const pst_file_dialect *dialect, pst_string text, size_t start,
+                                           uint32_t *ends)
 {
     return scan_blocks(dialect, text, start, ends, match_with_avx512, list_with_avx512);
 }
 #endif
 
-bool pst_scan_serves(const pst_dialect *dialect)
+bool pst_scan_serves(const pst_file_dialect *dialect)
 {
     PST_EACH (delimiter, dialect->delimiters) {
         if (delimiter->length != 1)
@@ -170,7 +171,7 @@ bool pst_scan_serves(const pst_dialect *dialect)
     return dialect->delimiters.count <= 2 && !dialect->merges_delimiters;
 }
 
-size_t pst_scan(pst_vector_kind method, const pst_dialect *dialect, pst_string text, size_t start, uint32_t *ends)
+size_t pst_scan(pst_vector_kind method, const pst_file_dialect *dialect, pst_string text, size_t start, uint32_t *ends)
 {
     switch (method) {
 #ifdef __x86_64__

@@ -16,10 +16,10 @@ enum {
 };
 
 /* False when delimiters are many, long or merged, and every row needs the splitter. */
-bool pst_scan_serves(const pst_dialect *dialect);
+bool pst_scan_serves(const pst_file_dialect *dialect);
 
 /* Lists the positions of the delimiters and row delimiters from start, where a row begins, up to the first irregular
  * byte, and returns their number. Reads up to a block past the text, and writes up to a block of entries too many. */
-size_t pst_scan(pst_vector_kind method, const pst_dialect *dialect, pst_string text, size_t start, uint32_t *ends);
+size_t pst_scan(pst_vector_kind method, const pst_file_dialect *dialect, pst_string text, size_t start, uint32_t *ends);
 
 size_t pst_count_byte(pst_string text, char byte);

@@ -3,7 +3,7 @@
 #include "value/digits.h"
 
 typedef struct {
-    const pst_dialect *dialect;
+    const pst_file_dialect *dialect;
     const char *chunk_end;
     const char *next;
     const char *line_end;  /* before any CR */
@@ -106,7 +106,7 @@ static void take_unquoted(splitter *state)
 
 static void take_quoted(splitter *state)
 {
-    const pst_dialect *dialect = state->dialect;
+    const pst_file_dialect *dialect = state->dialect;
     pst_string quote = {&dialect->quote, 1};
     state->next++;
     for (;;) {
@@ -151,7 +151,7 @@ static bool take_delimiter(splitter *state)
     return length > 0;
 }
 
-bool pst_split_record(const pst_dialect *dialect, size_t most_fields, pst_chunk *chunk, size_t *position)
+bool pst_split_record(const pst_file_dialect *dialect, size_t most_fields, pst_chunk *chunk, size_t *position)
 {
     /* Values only ever shrink, so one buffer of the chunk's size holds them all. */
     if (!chunk->split_end)

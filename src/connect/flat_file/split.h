@@ -6,4 +6,4 @@
 
 /* Adds the record that begins at *position to the chunk, and moves past its row delimiter. False, with nothing
  * added, when the chunk ends first. Fields after the first most_fields are counted but not kept. */
-bool pst_split_record(const pst_dialect *dialect, size_t most_fields, pst_chunk *chunk, size_t *position);
+bool pst_split_record(const pst_file_dialect *dialect, size_t most_fields, pst_chunk *chunk, size_t *position);

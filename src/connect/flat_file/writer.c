@@ -1,3 +1,4 @@
+/* The File Writer: rows are formatted on any thread, and written in order. */
 #include "connect/flat_file/flat_file.h"
 
 #include "connect/flat_file/merge.h"

@@ -1,3 +1,4 @@
+/* The server's child processes, and the hub that each of them works on. */
 #include "hub/serve/internal.h"
 
 #include <signal.h>

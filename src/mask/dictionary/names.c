@@ -1,3 +1,4 @@
+/* The built-in names of people. */
 #include "mask/dictionary/lists.h"
 
 const char pst_female_names[] =

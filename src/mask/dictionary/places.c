@@ -1,3 +1,4 @@
+/* The built-in streets, cities, states and countries. */
 #include "mask/dictionary/lists.h"
 
 const char pst_street_names[] =

@@ -1,3 +1,4 @@
+/* The built-in words for companies, job titles and text. */
 #include "mask/dictionary/lists.h"
 
 const char pst_trades[] =

@@ -20,7 +20,7 @@ typedef enum {
     PST_SAME_BUT_LINE_END,
     PST_SAME_BUT_POSITION,
     PST_DIFFERENT,
-} pst_likeness;
+} pst_sameness;
 
 typedef struct {
     const pst_diff_request *request;

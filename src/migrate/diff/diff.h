@@ -17,7 +17,7 @@ typedef enum {
     PST_HEADER_UNKNOWN,
     PST_HEADER_PRESENT,
     PST_HEADER_ABSENT,
-} pst_header;
+} pst_diff_header;
 
 /* Every text but place may be NULL. */
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
     const char *quote; /* double, single or none */
     const char *code_page;
     const char *widths; /* of a fixed-width file's fields, between commas */
-    pst_header header;
+    pst_diff_header header;
     const pst_connection *hdfs; /* found by the comparison, for a place on HDFS */
 } pst_diff_input;
 

@@ -45,7 +45,7 @@ static size_t count_quotes(pst_string text, char quote)
 static bool take_delimited(pst_diff_side *side, const pst_file_record *record, pst_string line)
 {
     const file_side *file = side->self;
-    const pst_dialect *dialect = &file->layout.dialect;
+    const pst_file_dialect *dialect = &file->layout.dialect;
     size_t offset = 0;
     for (size_t i = 0; i < record->field_count; i++) {
         pst_string *field = PST_APPEND(side->arena, side->row.fields);
@@ -166,7 +166,7 @@ static pst_status set_delimited(pst_diff_side *side, const pst_diff_input *input
                                 pst_error *error)
 {
     pst_file_layout *layout = &((file_side *)side->self)->layout;
-    pst_dialect *dialect = &layout->dialect;
+    pst_file_dialect *dialect = &layout->dialect;
     if (!input->quote || pst_same_name(input->quote, "double"))
         dialect->quote = '"';
     else if (pst_same_name(input->quote, "single"))

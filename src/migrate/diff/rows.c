@@ -53,7 +53,7 @@ static bool read_date(const pst_comparison *comparison, pst_string text, pst_dat
             pst_date_read(comparison->powercenter_dates, text, date));
 }
 
-static pst_likeness compare_values(const pst_comparison *comparison, pst_string a, pst_string b)
+static pst_sameness compare_values(const pst_comparison *comparison, pst_string a, pst_string b)
 {
     if (a.bytes && b.bytes ? pst_string_equals(a, b) : a.bytes == b.bytes)
         return PST_SAME;
@@ -131,12 +131,12 @@ static void add_difference(pst_comparison *comparison, pst_diff_column *column, 
     }
 }
 
-static pst_likeness compare_fields(const pst_comparison *comparison, const pst_diff_column *column,
+static pst_sameness compare_fields(const pst_comparison *comparison, const pst_diff_column *column,
                                    const pst_diff_row *a, const pst_diff_row *b)
 {
     size_t in_a = column->fields[PST_DIFF_A];
     size_t in_b = column->fields[PST_DIFF_B];
-    pst_likeness likeness = PST_DIFFERENT;
+    pst_sameness likeness = PST_DIFFERENT;
     if ((in_a < a->fields.count) == (in_b < b->fields.count))
         likeness = compare_values(comparison, pst_diff_field(a, in_a), pst_diff_field(b, in_b));
     return column->is_ignored && likeness != PST_SAME ? PST_SAME_BUT_IGNORED : likeness;
@@ -151,7 +151,7 @@ void pst_comparison_add_pair(pst_comparison *comparison, const pst_diff_row *a, 
     PST_EACH (column, comparison->result->columns) {
         if (!pst_diff_column_is_shared(column))
             continue;
-        pst_likeness likeness = compare_fields(comparison, column, a, b);
+        pst_sameness likeness = compare_fields(comparison, column, a, b);
         if (likeness == PST_DIFFERENT)
             add_difference(comparison, column, (const pst_diff_row *[]){a, b});
         else

@@ -99,7 +99,7 @@ static pst_status frame(const char *path, pst_string text, pst_arena *arena, pst
 {
     bool has_only_returns = !memchr(text.bytes, '\n', text.length) && memchr(text.bytes, '\r', text.length);
     sample->dialect =
-        (pst_dialect){.quote = '"', .row_delimiter = has_only_returns ? '\r' : '\n', .quotes_span_lines = true};
+        (pst_file_dialect){.quote = '"', .row_delimiter = has_only_returns ? '\r' : '\n', .quotes_span_lines = true};
     pst_chunk *chunk = &sample->chunk;
     chunk->bytes = pst_arena_take_zeroed(arena, text.length + 1 + PST_CHUNK_PADDING);
     memcpy(chunk->bytes, text.bytes, text.length);

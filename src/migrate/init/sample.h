@@ -8,7 +8,7 @@ typedef struct {
     const char *code_page; /* NULL for UTF-8 */
     bool is_code_page_guessed;
     bool is_whole;
-    pst_dialect dialect;
+    pst_file_dialect dialect;
     pst_chunk chunk;
     size_t field_count; /* of most rows */
 } pst_sample;

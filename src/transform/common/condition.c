@@ -5,14 +5,14 @@ static const char white_space[] = " \t\r\n";
 /* The longer signs come first. */
 static const struct {
     const char *sign;
-    pst_relation relation;
+    pst_comparator relation;
 } signs[] = {
     {"<=", PST_LESS_OR_EQUAL}, {">=", PST_GREATER_OR_EQUAL}, {"!=", PST_NOT_EQUAL},
     {"<>", PST_NOT_EQUAL},     {"^=", PST_NOT_EQUAL},        {"=", PST_EQUAL},
     {"<", PST_LESS},           {">", PST_GREATER},
 };
 
-static const pst_relation mirrored[] = {
+static const pst_comparator mirrored[] = {
     [PST_EQUAL] = PST_EQUAL,  [PST_NOT_EQUAL] = PST_NOT_EQUAL,
     [PST_LESS] = PST_GREATER, [PST_LESS_OR_EQUAL] = PST_GREATER_OR_EQUAL,
     [PST_GREATER] = PST_LESS, [PST_GREATER_OR_EQUAL] = PST_LESS_OR_EQUAL,
@@ -35,7 +35,7 @@ static pst_status take_port(const char **text, pst_binder *binder, const pst_nod
     return *port ? PST_OK : pst_fail(error, PST_INVALID, "unknown port \"%s\"", name);
 }
 
-static pst_status take_relation(const char **text, pst_relation *relation, pst_error *error)
+static pst_status take_relation(const char **text, pst_comparator *relation, pst_error *error)
 {
     *text += strspn(*text, white_space);
     for (size_t i = 0; i < PST_COUNT_OF(signs); i++) {

@@ -10,11 +10,11 @@ typedef enum {
     PST_LESS_OR_EQUAL,
     PST_GREATER,
     PST_GREATER_OR_EQUAL,
-} pst_relation;
+} pst_comparator;
 
 typedef struct {
     pst_node_port *kept; /* of the master or of the lookup source; it stands on the left */
-    pst_relation relation;
+    pst_comparator relation;
     pst_node_port *probe;
     pst_type type; /* in which the two are compared */
 } pst_term;

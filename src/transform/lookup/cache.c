@@ -243,7 +243,7 @@ static uint32_t find_boundary(const pst_cache *cache, const pst_matches *matches
 
 static void narrow(const pst_cache *cache, pst_matches *matches)
 {
-    const pst_relation *relations = cache->layout.relations.items;
+    const pst_comparator *relations = cache->layout.relations.items;
     if (pst_wants_low_values(relations[0]))
         matches->end = find_boundary(cache, matches, FIRST_PORT, false);
     else if (relations[0] != PST_NOT_EQUAL)

@@ -13,7 +13,7 @@
 #include "transform/lookup/finder.h"
 
 typedef struct {
-    pst_relation relation;
+    pst_comparator relation;
     pst_key_part part; /* its column is the lookup source's */
 } pst_cache_term;
 

@@ -12,7 +12,7 @@ typedef struct {
     pst_key_layout source_key;
     pst_key_layout probe_key;
     pst_key_layout probe_bounds;
-    PST_LIST(pst_relation) relations; /* of the inequalities */
+    PST_LIST(pst_comparator) relations; /* of the inequalities */
     pst_row_layout outputs;
     pst_row_layout record; /* the outputs, and then the inequalities' ports */
     pst_key_layout order;  /* over the columns that the record is read into */
@@ -34,7 +34,7 @@ static inline int pst_compare_bounds(const pst_cache_layout *layout, size_t ineq
     return pst_string_compare(pst_bound_at(layout, inequality, left), pst_bound_at(layout, inequality, right));
 }
 
-static inline bool pst_wants_low_values(pst_relation relation)
+static inline bool pst_wants_low_values(pst_comparator relation)
 {
     return relation == PST_LESS || relation == PST_LESS_OR_EQUAL;
 }

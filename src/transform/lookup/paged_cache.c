@@ -123,7 +123,7 @@ pst_matches *pst_paged_cache_search(const pst_paged_cache *cache, const pst_vect
 static void locate(const pst_cache_layout *layout, pst_matches *matches)
 {
     paged_probe *probe = matches->paged;
-    pst_relation relation = layout->relations.count ? layout->relations.items[0] : PST_NOT_EQUAL;
+    pst_comparator relation = layout->relations.count ? layout->relations.items[0] : PST_NOT_EQUAL;
     pst_string limited = probe->key;
     if (relation != PST_NOT_EQUAL)
         limited.length += pst_bound_at(layout, 0, limited.bytes + limited.length).length;

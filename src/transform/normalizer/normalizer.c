@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     pst_node *source; /* NULL for a pipeline Normalizer */
-    pst_shape *shape;
+    pst_record_shape *shape;
     port_plan *ports; /* by position in the node */
 } normalizer;
 

@@ -6,7 +6,7 @@ enum {
     MOST_ELEMENTS = 1 << 20
 };
 
-static pst_status add_items(pst_shape *shape, pst_shape_item *parent, const pst_fields *fields, pst_arena *arena,
+static pst_status add_items(pst_record_shape *shape, pst_shape_item *parent, const pst_fields *fields, pst_arena *arena,
                             pst_error *error)
 {
     PST_EACH (field, *fields) {
@@ -23,14 +23,14 @@ static pst_status add_items(pst_shape *shape, pst_shape_item *parent, const pst_
     return PST_OK;
 }
 
-pst_status pst_shape_make(const pst_fields *fields, pst_arena *arena, pst_shape **shape, pst_error *error)
+pst_status pst_shape_make(const pst_fields *fields, pst_arena *arena, pst_record_shape **shape, pst_error *error)
 {
-    *shape = PST_NEW(arena, pst_shape);
+    *shape = PST_NEW(arena, pst_record_shape);
     (*shape)->record = (pst_shape_item){.occurs = 1, .element_count = 1};
     return add_items(*shape, &(*shape)->record, fields, arena, error);
 }
 
-pst_shape_item *pst_shape_find(const pst_shape *shape, const char *name)
+pst_shape_item *pst_shape_find(const pst_record_shape *shape, const char *name)
 {
     PST_EACH (item, shape->items) {
         if (pst_same_name((*item)->field->name, name))
@@ -56,7 +56,7 @@ static void count_rows(pst_shape_item *item)
     }
 }
 
-size_t pst_shape_arrange(pst_shape *shape)
+size_t pst_shape_arrange(pst_record_shape *shape)
 {
     count_rows(&shape->record);
     return shape->record.row_count;

@@ -25,13 +25,14 @@ struct pst_shape_item {
 typedef struct {
     pst_shape_item record;
     PST_LIST(pst_shape_item *) items;
-} pst_shape;
+} pst_record_shape;
 
-PST_MUST_USE pst_status pst_shape_make(const pst_fields *fields, pst_arena *arena, pst_shape **shape, pst_error *error);
+PST_MUST_USE pst_status pst_shape_make(const pst_fields *fields, pst_arena *arena, pst_record_shape **shape,
+                                       pst_error *error);
 /* NULL for an unknown name. */
-pst_shape_item *pst_shape_find(const pst_shape *shape, const char *name);
+pst_shape_item *pst_shape_find(const pst_record_shape *shape, const char *name);
 void pst_shape_mark_used(pst_shape_item *item);
 /* Returns the number of rows for each record. */
-size_t pst_shape_arrange(pst_shape *shape);
+size_t pst_shape_arrange(pst_record_shape *shape);
 /* Which of the item's elements, from 0, the row has; or PST_ABSENT. */
 size_t pst_shape_element(const pst_shape_item *item, size_t row);

@@ -1,3 +1,4 @@
+/* The Session task. */
 #include "workflow/tasks/task.h"
 #include "workflow/variables.h"
 

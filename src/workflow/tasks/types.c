@@ -1,3 +1,4 @@
+/* The table of task types, and the settings that all tasks have. */
 #include "workflow/tasks/task.h"
 
 const pst_task_type pst_start_task = {.name = "Start"};

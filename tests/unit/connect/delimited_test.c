@@ -34,9 +34,9 @@ static size_t make_text(uint64_t *seed, char *bytes)
     return length;
 }
 
-static pst_dialect make_dialect(uint64_t *seed, pst_arena *arena)
+static pst_file_dialect make_dialect(uint64_t *seed, pst_arena *arena)
 {
-    pst_dialect dialect = {
+    pst_file_dialect dialect = {
         .quote = seeded_below(seed, 4) ? '"' : '\0',
         .escape = {"\\", seeded_below(seed, 2)},
         .row_delimiter = seeded_below(seed, 8) ? '\n' : '~',
@@ -48,7 +48,7 @@ static pst_dialect make_dialect(uint64_t *seed, pst_arena *arena)
     return dialect;
 }
 
-static bool have_same_records(const pst_dialect *dialect, const pst_chunk *left, const pst_chunk *right)
+static bool have_same_records(const pst_file_dialect *dialect, const pst_chunk *left, const pst_chunk *right)
 {
     bool is_same = left->record_count == right->record_count && left->line_count == right->line_count;
     for (size_t row = 0; is_same && row < left->record_count; row++) {
@@ -74,7 +74,7 @@ Test(delimited, every_scanner_gives_what_the_splitter_alone_gives)
         pst_arena arena = {0};
         char bytes[MOST_BYTES + PST_CHUNK_PADDING];
         size_t length = make_text(&seed, bytes);
-        pst_dialect dialect = make_dialect(&seed, &arena);
+        pst_file_dialect dialect = make_dialect(&seed, &arena);
         size_t line_ends = pst_count_byte((pst_string){bytes, length}, dialect.row_delimiter);
 
         pst_chunk split = {.memory = &arena, .bytes = bytes, .length = length};
@@ -95,7 +95,7 @@ Test(delimited, ordinary_quoted_rows_need_no_splitter)
 {
     pst_arena arena = {0};
     char bytes[128] = "\"a,b\",Müller,\"\"\r\n1,,\"x\"\n";
-    pst_dialect dialect = {.quote = '"', .row_delimiter = '\n'};
+    pst_file_dialect dialect = {.quote = '"', .row_delimiter = '\n'};
     *PST_APPEND(&arena, dialect.delimiters) = pst_string_of(",");
     pst_chunk chunk = {.memory = &arena, .bytes = bytes, .length = strlen(bytes)};
     pst_delimited_cut(pst_best_vectors(), &dialect, 3, 2, &chunk);
