@@ -24,7 +24,7 @@ class Command:
         if not re.match(r"(penstock|pmcmd) ", self.text):
             return False
         if self.is_inline:
-            return bool(re.search(r" \[?[A-Z]+\b", self.text)) or not re.search(r"\w[./]\w", self.text)
+            return bool(re.search(r" \[?[A-Z]+\b", self.text) or re.fullmatch(r"[a-z -]+", self.text))
         return "PATH..." in self.text
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -219,16 +220,16 @@ def test_each_service_file_is_accepted(work):
 
 
 def test_the_plans_about_masking_and_generation_run(work):
-    masks = [yaml.safe_load(text) for text in blocks("docs/masking.md", "yaml") if "Customer." in text]
-    plans = [yaml.safe_load(blocks("docs/generation.md", "yaml")[0])]
-    plans += [{"source": "sqlite:chinook.db", "target": "sqlite:dev.db", "mask": mask.get("mask", mask)}
-              for mask in masks]
+    masks = [textwrap.dedent(text.removeprefix("mask:\n")) for text in blocks("docs/masking.md", "yaml")
+             if "Customer." in text]
+    plans = [f"source: sqlite:chinook.db\ntarget: sqlite:dev.db\nmask:\n{textwrap.indent(mask, '  ')}"
+             for mask in masks] + blocks("docs/generation.md", "yaml")[:1]
     assert len(plans) > 3
     source = SQLiteDatabase(work.root / "chinook.db")
     source.execute(STORE)
     work.put("teams.csv", "name\nBlue\nGreen\n")
     for plan in plans:
-        work.put("plan.yaml", yaml.safe_dump(plan, sort_keys=False))
+        work.put("plan.yaml", plan)
         follow([Command("rm -f dev.db"), Command("penstock plan run plan.yaml")], work)
         customers = SQLiteDatabase(work.root / "dev.db").rows("SELECT * FROM Customer")
         assert customers and customers != source.rows("SELECT * FROM Customer")
