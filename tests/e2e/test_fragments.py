@@ -9,6 +9,7 @@ import sqlite3
 import pytest
 
 from exports import Export, output, variable
+from hadoop import run_job
 from harness import ON_STAND_IN, PROJECT, SHAPES, as_text, penstock
 from masking import SECRET, masking_job
 from plans import SHOP, SHOP_ROWS
@@ -191,6 +192,15 @@ def test_a_table_that_cannot_be_split_is_relayed(work, database, settings, chang
     export = split_job(database, **settings)
     database.execute(change)
     assert "on rows that the driver read" in work.run(export, *everywhere(database)).spark_lines
+
+
+@only_on("postgresql")
+def test_a_job_in_yaml_splits_a_table_that_its_post_sql_empties(work, database):
+    split_job(database)
+    reading = {"read": "a", "connection": "dw", "columns": {"n": "integer"}, "split_key": "n", "post_sql": "TRUNCATE a"}
+    run_job(work, {"dw": database.url}, reading, {"write": "out.csv"}, flags=ON_STAND_IN)
+    assert (work.root / "out.csv").read_text() == "n\n" + as_text((n * n - 900,) for n in range(600))
+    assert database.rows("SELECT * FROM a") == []
 
 
 @pytest.mark.parametrize("settings, message", [

@@ -49,15 +49,21 @@ static pst_status blame(const reader *self, pst_status status, pst_error *error)
     return pst_in_context(status, error, "%s", self->query.instance);
 }
 
+/* Lets go of the tables, which Post SQL may want to lock. */
+static void end_reading(reader *self)
+{
+    pst_cursor_close(self->cursor);
+    self->cursor = NULL;
+    pst_database_close(self->snapshot_holder);
+    self->snapshot_holder = NULL;
+}
+
 static void disconnect(void *state)
 {
     reader *self = state;
-    pst_cursor_close(self->cursor);
-    self->cursor = NULL;
+    end_reading(self);
     pst_database_close(self->database);
     self->database = NULL;
-    pst_database_close(self->snapshot_holder);
-    self->snapshot_holder = NULL;
 }
 
 static pst_status run_script(reader *self, const char *setting, pst_run *run, pst_error *error)
@@ -252,8 +258,7 @@ static pst_status reader_read(void *state, pst_morsel *morsel, pst_error *error)
 static void reader_close(void *state)
 {
     reader *self = state;
-    pst_cursor_close(self->cursor);
-    self->cursor = NULL;
+    end_reading(self);
     if (!self->query.scripts || pst_sql_is_empty(pst_property_text(self->query.scripts, "Post SQL")))
         disconnect(self);
 }
