@@ -30,19 +30,20 @@ class Spark(Service):
             f"spark.ui.enabled false\nspark.driver.extraJavaOptions {QUICK_START}\n"
             f"spark.executor.extraJavaOptions {java_options}\n")
 
-    def start_class(self, name, path, *arguments):
+    def start_class(self, name, path, host, *arguments):
         command = [f"{self.environment['SPARK_HOME']}/bin/spark-class", f"org.apache.spark.deploy.{path}"]
-        self.start(name, [*command, "-h", "127.0.0.1", *arguments], self.environment)
+        self.start(name, [*command, "-h", host, *arguments],
+                   {**self.environment, "SPARK_LOCAL_IP": host, "SPARK_LOCAL_HOSTNAME": host})
 
     def bring_up(self):
-        """Starts what is not running."""
+        """Starts what is not running. Spark speculates only on another host, so each worker has its own address."""
         if "master" not in self.processes:
-            self.start_class("master", "master.Master", "-p", 17077, "--webui-port", 18090)
+            self.start_class("master", "master.Master", "127.0.0.1", "-p", 17077, "--webui-port", 18090)
             wait_until(self.status, "Spark's master")
         for number in WORKERS:
             if f"worker{number}" not in self.processes:
-                self.start_class(f"worker{number}", "worker.Worker", "-c", 1, "-m", "1g", "--webui-port",
-                                 18090 + number, "-d", self.folder / f"work{number}", self.master)
+                self.start_class(f"worker{number}", "worker.Worker", f"127.0.0.{number}", "-c", 1, "-m", "1g",
+                                 "--webui-port", 18090 + number, "-d", self.folder / f"work{number}", self.master)
         wait_until(lambda: self.status()["aliveworkers"] == len(WORKERS), "Spark's workers")
 
     def status(self):

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hadoop import save_job
 from harness import PROJECT, SHARED, needs_shared
 from masking import SECRET, masking_job
 from servers import PASSWORD
@@ -94,3 +95,20 @@ def test_a_table_is_split_by_key_range(work, plans, spark, kills):
                        kills_at="fragment1.0.tape" if kills else None)
     assert PASSWORD not in messages and ("Lost executor" in messages) == kills
     assert "split by key range" in next(work.root.glob("SessLogs/*.log")).read_text()
+
+
+def test_speculative_tasks_duplicate_nothing(work, plans, spark, orders, monkeypatch):
+    eager = {"": "true", ".quantile": 0.1, ".multiplier": 0, ".minTaskRuntime": 0, ".interval": "10ms",
+             ".efficiency.enabled": "false"}
+    settings = work.folder / "conf" / "spark-defaults.conf"
+    settings.parent.mkdir()
+    settings.write_text((spark.folder / settings.name).read_text() +
+                        "".join(f"spark.speculation{name} {value}\n" for name, value in eager.items()))
+    monkeypatch.setenv("SPARK_CONF_DIR", str(settings.parent))
+    database = plans.database("postgresql")
+    job = save_job(work, {"read": str(orders / "orders.csv"), "columns": {"order_id": "bigint", "note": "string"}},
+                   {"sort": ["note"]}, {"write": "notes", "connection": "dw", "create": True})
+    outcome = work.run_once(job, *everywhere(database), "--spark", spark.master)
+    assert outcome.code == 0, outcome.messages
+    assert database.rows("SELECT count(*), count(DISTINCT order_id) FROM notes") == [("400000", "400000")]
+    assert b"another attempt succeeded" in outcome.files["SessLogs/job.spark.txt"]
