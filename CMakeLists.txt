@@ -26,9 +26,7 @@ if(PENSTOCK_SANITIZE)
     add_link_options(-fsanitize=${PENSTOCK_SANITIZE})
 endif()
 
-if(PENSTOCK_COVERAGE)
-    include(tests/coverage/counting.cmake)
-endif()
+include(tests/coverage/counting.cmake)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
