@@ -78,4 +78,9 @@ if(CRITERION_FOUND AND UNIT_SOURCES)
     target_link_libraries(unit_tests PRIVATE penstock_core PkgConfig::CRITERION)
 endif()
 
+# The tests preload this into the program, which has no way of its own to be given faults.
+add_library(fault_seam MODULE EXCLUDE_FROM_ALL tests/faults/seam.c)
+target_compile_options(fault_seam PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
+target_link_options(fault_seam PRIVATE -fno-sanitize=all)
+
 include(packaging/install.cmake)

@@ -17,7 +17,7 @@ COMMA := ,
 # These try commands, files and servers around the engine, whose threads the other tests cover.
 AROUND_ENGINE := hub plan_ init short_jobs saved_files full_jobs guides pmcmd schedule state eval diff shadow preflight \
                  command_line compatibility connections settings service_settings overrides commands tasks log_files \
-                 resume xml_targets completion install
+                 resume xml_targets completion install faults kills
 
 # A sanitizer's report must not look like one of Penstock's own exit statuses.
 export ASAN_OPTIONS := exitcode=97
@@ -32,7 +32,7 @@ define build
 	@ninja -C $(1) $(3)
 endef
 
-.PHONY: all help demo install package manual test test-optimised test-address test-thread test-cluster lint format \
+.PHONY: all help demo install package manual test test-optimised test-address test-thread test-faults test-cluster lint format \
         coverage test-release pages bench bench-cluster clean build-packages test-packages lint-packages
 .NOTPARALLEL:
 
@@ -60,12 +60,12 @@ manual: all
 test: test-optimised test-address test-thread ## Run the three below
 
 test-optimised: test-packages ## Unit and end-to-end tests
-	$(call build,build,,all unit_tests)
+	$(call build,build,,all unit_tests fault_seam)
 	build/unit_tests
 	PENSTOCK=$(CURDIR)/build/penstock $(PYTEST)
 
 test-address: test-packages ## The same under AddressSanitizer and UndefinedBehaviorSanitizer
-	$(call build,build/address,address$(COMMA)undefined,all unit_tests)
+	$(call build,build/address,address$(COMMA)undefined,all unit_tests fault_seam)
 	$(FIXED_ADDRESSES) build/address/unit_tests
 	PENSTOCK=$(CURDIR)/build/address/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=2 \
 	    -k 'not under_fire and not killed_twenty and not odbc-postgresql'
@@ -74,6 +74,10 @@ test-thread: test-packages ## The end-to-end tests of the engine under ThreadSan
 	$(call build,build/thread,thread,all)
 	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc' \
 	    $(AROUND_ENGINE:%='--ignore-glob=*/test_%*.py')
+
+test-faults: test-packages ## Fail each allocation, read, write, sync and rename of small jobs in turn, and kill at each
+	$(call build,build,,all fault_seam)
+	PENSTOCK=$(CURDIR)/build/penstock $(PYTEST) -k 'test_faults.py' --every-fault -rP
 
 test-release: package ## The package and the README's commands, each on a fresh Debian 12 root; takes PART; needs root
 	@tools/install-packages.sh debootstrap git
@@ -86,7 +90,7 @@ test-cluster: test-packages ## Tests on real Spark, HDFS and Hive servers, from 
 
 coverage: test-packages ## The share of the lines under src/ that the tests run; fails under 85%
 	@tools/install-packages.sh gcovr
-	$(call build,build/coverage,,all unit_tests,-DPENSTOCK_COVERAGE=ON)
+	$(call build,build/coverage,,all unit_tests fault_seam,-DPENSTOCK_COVERAGE=ON)
 	@find build/coverage -name '*.gcda' -delete
 	build/coverage/unit_tests
 	GCOV_ERROR_FILE=/dev/null PENSTOCK=$(CURDIR)/build/coverage/penstock $(PYTEST) --shapes=1

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/buffer.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,8 +26,8 @@ pst_status pst_file_open_scratch(pst_file *file, const char *folder, pst_error *
 {
     PST_TRY(pst_make_folders(folder, error));
     pst_arena arena = {0};
-    char *name = pst_arena_format(&arena, "%s/penstock-XXXXXX", folder);
-    *file = (pst_file){.path = folder, .descriptor = mkostemp(name, O_CLOEXEC)};
+    char *name = pst_arena_format(&arena, "%s/file-XXXXXX." PST_SCRATCH_ENDING, folder);
+    *file = (pst_file){.path = folder, .descriptor = mkostemps(name, strlen("." PST_SCRATCH_ENDING), O_CLOEXEC)};
     file->is_open = file->descriptor >= 0;
     pst_status status = PST_OK;
     if (file->is_open)
@@ -74,6 +75,22 @@ pst_status pst_file_write(const pst_file *file, int64_t offset, const void *byte
             return pst_fail_system(error, "cannot write %s", file->path);
     }
     return PST_OK;
+}
+
+pst_status pst_file_copy(const pst_file *from, uint64_t offset, uint64_t size, const pst_file *to, pst_error *error)
+{
+    const size_t step = 256 << 10;
+    char *bytes = pst_allocate(step);
+    pst_status status = PST_OK;
+    size_t got = step;
+    for (uint64_t done = 0; status == PST_OK && got == step; done += got) {
+        status =
+            pst_file_read(from, (int64_t)(offset + done), bytes, size - done < step ? size - done : step, &got, error);
+        if (status == PST_OK)
+            status = pst_file_write(to, PST_NEXT_BYTES, bytes, got, error);
+    }
+    pst_free(bytes);
+    return status;
 }
 
 pst_status pst_file_sync(const pst_file *file, pst_error *error)
@@ -147,19 +164,6 @@ pst_status pst_make_folders(const char *folder, pst_error *error)
     }
     pst_arena_free(&arena);
     return status;
-}
-
-pst_status pst_make_scratch_folder(const char *place, const char *prefix, pst_arena *arena, const char **folder,
-                                   pst_error *error)
-{
-    place = place ? place : getenv("TMPDIR");
-    place = place && *place ? place : P_tmpdir;
-    char whole[PATH_MAX];
-    char *scratch = realpath(place, whole) ? pst_arena_format(arena, "%s/%s-XXXXXX", whole, prefix) : NULL;
-    if (!scratch || !mkdtemp(scratch))
-        return pst_fail_system(error, "cannot make a scratch folder in %s", place);
-    *folder = scratch;
-    return PST_OK;
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)

@@ -9,6 +9,9 @@
 
 #include <stdint.h>
 
+/* By this pst_clear_scratch knows a scratch file that was yet to lose its name. */
+#define PST_SCRATCH_ENDING "penstock-scratch"
+
 typedef struct {
     const char *path;
     int descriptor;
@@ -30,6 +33,9 @@ PST_MUST_USE pst_status pst_file_read(const pst_file *file, int64_t offset, void
                                       pst_error *error);
 PST_MUST_USE pst_status pst_file_write(const pst_file *file, int64_t offset, const void *bytes, size_t size,
                                        pst_error *error);
+/* Writes size bytes of from, or all up to its end, where the last write of to ended. */
+PST_MUST_USE pst_status pst_file_copy(const pst_file *from, uint64_t offset, uint64_t size, const pst_file *to,
+                                      pst_error *error);
 PST_MUST_USE pst_status pst_file_sync(const pst_file *file, pst_error *error);
 /* For a file that was written: some file systems report a full disk only here. */
 PST_MUST_USE pst_status pst_file_finish(pst_file *file, pst_error *error);
@@ -43,9 +49,6 @@ PST_MUST_USE pst_status pst_file_read_whole(const pst_file *file, pst_arena *are
 PST_MUST_USE pst_status pst_file_rename(const char *from, const char *to, pst_error *error);
 /* Makes the folder and any missing ones above it. */
 PST_MUST_USE pst_status pst_make_folders(const char *folder, pst_error *error);
-/* A new folder in place, or in the system's folder for such when that is NULL. Its name starts with the prefix. */
-PST_MUST_USE pst_status pst_make_scratch_folder(const char *place, const char *prefix, pst_arena *arena,
-                                                const char **folder, pst_error *error);
 /* With all that is in it, as far as that can be removed. */
 void pst_remove_folder(const char *folder);
 

@@ -9,13 +9,20 @@ enum {
     HUGE_PAGE_BYTES = 2 << 20
 };
 
+static int exit_status = EXIT_FAILURE;
+
+void pst_set_out_of_memory_status(int status)
+{
+    exit_status = status;
+}
+
 void pst_out_of_memory(void)
 {
     fputs("penstock: out of memory; the targets being written keep their old content\n", stderr);
-    _exit(1);
+    _exit(exit_status);
 }
 
-static void *checked(void *memory)
+void *pst_must_have(void *memory)
 {
     if (!memory)
         pst_out_of_memory();
@@ -24,17 +31,17 @@ static void *checked(void *memory)
 
 void *pst_allocate(size_t size)
 {
-    return checked(malloc(size ? size : 1));
+    return pst_must_have(malloc(size ? size : 1));
 }
 
 void *pst_allocate_zeroed(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    return pst_must_have(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *pst_reallocate(void *memory, size_t size)
 {
-    return checked(realloc(memory, size ? size : 1));
+    return pst_must_have(realloc(memory, size ? size : 1));
 }
 
 void pst_free(void *memory)

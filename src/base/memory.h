@@ -15,5 +15,9 @@ void *pst_allocate_large(size_t size) __attribute__((returns_nonnull));
 void pst_free(void *memory);
 void pst_free_large(void *memory, size_t size);
 
+/* For a child process, whose parent knows only how it ended. */
+void pst_set_out_of_memory_status(int status);
 /* For libraries that report a failed allocation of their own. */
 _Noreturn void pst_out_of_memory(void);
+/* Gives back what a library has made, for which NULL can only mean a lack of memory. */
+void *pst_must_have(void *memory) __attribute__((returns_nonnull));

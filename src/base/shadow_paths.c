@@ -1,6 +1,7 @@
 #include "base/shadow_paths.h"
 
 #include "base/file.h"
+#include "base/leftovers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,10 +9,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    COPY_BYTES = 1 << 20,
-};
 
 static const char elsewhere[] = "/Elsewhere";
 
@@ -68,38 +65,27 @@ const char *pst_path_newest(const pst_path_rules *rules, const char *path, pst_a
                                                : pst_arena_format(arena, "%s%s", rules->real_root, rest);
 }
 
-static pst_status copy_bytes(const pst_file *from, pst_file *to, pst_error *error)
-{
-    pst_arena arena = {0};
-    char *piece = pst_arena_take(&arena, COPY_BYTES);
-    pst_status status = PST_OK;
-    for (size_t got = COPY_BYTES; status == PST_OK && got == COPY_BYTES;) {
-        status = pst_file_read(from, PST_NEXT_BYTES, piece, COPY_BYTES, &got, error);
-        if (status == PST_OK)
-            status = pst_file_write(to, PST_NEXT_BYTES, piece, got, error);
-    }
-    pst_arena_free(&arena);
-    return status == PST_OK ? pst_file_finish(to, error) : status;
-}
-
 pst_status pst_path_seed(const pst_path_rules *rules, const char *path, pst_arena *arena, pst_error *error)
 {
     const char *real = pst_path_newest(rules, path, arena);
     struct stat facts;
     if (real == path || stat(real, &facts) != 0 || !S_ISREG(facts.st_mode))
         return PST_OK;
-    const char *draft = pst_arena_format(arena, "%s.%d.seed", path, gettid());
-    pst_file from = {0};
-    pst_file to = {0};
+    pst_file from;
+    pst_file draft = {0};
+    unsigned rivals;
     PST_TRY(pst_file_open(&from, real, O_RDONLY, error));
-    pst_status status = pst_file_open(&to, draft, O_WRONLY | O_CREAT | O_TRUNC, error);
+    pst_status status = pst_make_draft(path, arena, &draft, &rivals, error);
     if (status == PST_OK)
-        status = copy_bytes(&from, &to, error);
+        status = pst_file_copy(&from, 0, UINT64_MAX, &draft, error);
+    if (status == PST_OK)
+        status = pst_file_sync(&draft, error);
     /* Unlike a rename, a link leaves alone what another run has seeded and appended to meanwhile. */
-    if (status == PST_OK && link(draft, path) != 0 && errno != EEXIST)
+    if (status == PST_OK && link(draft.path, path) != 0 && errno != EEXIST)
         status = pst_fail_system(error, "cannot create %s", path);
+    if (draft.is_open)
+        unlink(draft.path);
+    pst_file_close(&draft);
     pst_file_close(&from);
-    pst_file_close(&to);
-    unlink(draft);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/threads.h"
+#include "base/watchdog.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,22 +51,30 @@ void pst_set_spawn_attributes(posix_spawnattr_t *attributes)
     posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
 }
 
-static pst_status start(const pst_command *command, pst_command_ties ties, const pst_file *messages, pid_t *process,
-                        pst_error *error)
+/* A command whose ties were lost would read or write the wrong file. */
+static bool add_ties(posix_spawn_file_actions_t *actions, const pst_command *command, pst_command_ties ties,
+                     const pst_file *messages)
+{
+    int output = (ties.output ? ties.output : messages)->descriptor;
+    int fault = ties.input ? posix_spawn_file_actions_adddup2(actions, ties.input->descriptor, STDIN_FILENO)
+                           : posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    return !fault && posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO) == 0 &&
+           posix_spawn_file_actions_adddup2(actions, messages->descriptor, STDERR_FILENO) == 0 &&
+           posix_spawn_file_actions_addchdir_np(actions, command->folder) == 0;
+}
+
+static pst_status start(const pst_command *command, pst_command_ties ties, const pst_file *messages, pid_t group,
+                        pid_t *process, pst_error *error)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    if (ties.input)
-        posix_spawn_file_actions_adddup2(&actions, ties.input->descriptor, STDIN_FILENO);
-    else
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, (ties.output ? ties.output : messages)->descriptor, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, messages->descriptor, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, command->folder);
     posix_spawnattr_t attributes;
     pst_set_spawn_attributes(&attributes);
+    posix_spawnattr_setpgroup(&attributes, group);
     const char *arguments[] = {command->shell, "-c", command->text, NULL};
-    int fault = posix_spawnp(process, command->shell, &actions, &attributes, (char **)arguments, environ);
+    int fault = add_ties(&actions, command, ties, messages)
+                    ? posix_spawnp(process, command->shell, &actions, &attributes, (char **)arguments, environ)
+                    : ENOMEM;
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     errno = fault;
@@ -73,17 +82,17 @@ static pst_status start(const pst_command *command, pst_command_ties ties, const
 }
 
 /* It naps between looks, since the signal that asks for a stop may wake another thread than this. */
-static int await(pid_t process, const atomic_bool *stop_requested)
+static int await(pid_t process, pid_t group, const atomic_bool *stop_requested)
 {
     int wait_status = NOT_STARTED_STATUS;
     double kill_time = 0;
     unsigned nap = SHORTEST_NAP_MICROSECONDS;
     while (waitpid(process, &wait_status, WNOHANG) == 0) {
         if (kill_time == 0 && stop_requested && *stop_requested) {
-            kill(-process, SIGTERM);
+            kill(-group, SIGTERM);
             kill_time = pst_seconds_now() + SECONDS_BEFORE_KILL;
         } else if (kill_time > 0 && pst_seconds_now() > kill_time) {
-            kill(-process, SIGKILL);
+            kill(-group, SIGKILL);
         }
         usleep(nap);
         nap += nap < LONGEST_NAP_MICROSECONDS ? nap / 4 : 0;
@@ -115,11 +124,15 @@ pst_status pst_command_run(const pst_command *command, pst_command_ties ties, ps
     pst_file messages;
     PST_TRY(pst_file_open_in_memory(&messages, error));
     pid_t process = 0;
-    pst_status status = start(command, ties, &messages, &process, error);
+    pst_watchdog leader;
+    pst_status status = pst_watchdog_start(&leader, (pst_watchdog_orders){.script = "kill -KILL 0"}, error);
+    if (status == PST_OK)
+        status = start(command, ties, &messages, leader.process, &process, error);
     if (status == PST_OK) {
-        end->wait_status = await(process, ties.stop_requested);
+        end->wait_status = await(process, leader.process, ties.stop_requested);
         end->messages = last_messages(command, &messages, arena);
     }
+    pst_watchdog_dismiss(&leader);
     pst_file_close(&messages);
     if (status != PST_OK || end->wait_status == 0)
         return status;

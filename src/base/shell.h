@@ -1,4 +1,7 @@
-/* shell.h - a job's shell commands. Each runs in a shell and a process group of its own. */
+/* shell.h - a job's shell commands.
+ *
+ * Each runs in a shell and a process group of its own, and the whole group is killed if this process dies meanwhile.
+ */
 #pragma once
 
 #include "base/file.h"

@@ -1,5 +1,6 @@
 #include "cluster/cluster.h"
 
+#include "base/leftovers.h"
 #include "cluster/briefing.h"
 #include "cluster/dispatch.h"
 #include "engine/exchange/blocks.h"
@@ -39,7 +40,6 @@ static void release(void *dispatcher)
 {
     pst_dispatcher *self = dispatcher;
     pst_spark_stop(&self->spark);
-    pst_remove_folder(self->folder);
 }
 
 static pst_status start_spark(const pst_cluster *cluster, pst_dispatcher *self, pst_error *error)

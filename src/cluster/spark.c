@@ -1,5 +1,6 @@
 #include "cluster/spark.h"
 
+#include "base/leftovers.h"
 #include "base/shell.h"
 #include "base/threads.h"
 
@@ -168,7 +169,5 @@ void pst_spark_stop(pst_spark *spark)
         kill(-spark->process, SIGKILL);
         waitpid(spark->process, NULL, 0);
     }
-    if (spark->folder)
-        pst_remove_folder(spark->folder);
     *spark = (pst_spark){0};
 }

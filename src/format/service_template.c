@@ -2,10 +2,10 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/leftovers.h"
 #include "format/yaml_tree.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -67,17 +67,12 @@ static const char *merge(const char *old, const pst_yaml *section, const pst_bla
     return pst_buffer_finish(&text, arena);
 }
 
-static pst_status write_draft(const char *path, const char *text, mode_t mode, pst_error *error)
+static pst_status write_draft(const pst_file *draft, const char *text, mode_t mode, pst_error *error)
 {
-    pst_file file = {0};
-    PST_TRY(pst_file_open(&file, path, O_WRONLY | O_CREAT | O_EXCL, error));
-    pst_status status = fchmod(file.descriptor, mode) == 0 ? PST_OK : pst_fail_system(error, "cannot protect %s", path);
-    if (status == PST_OK)
-        status = pst_file_write(&file, 0, text, strlen(text), error);
-    if (status == PST_OK)
-        status = pst_file_finish(&file, error);
-    pst_file_close(&file);
-    return status;
+    if (fchmod(draft->descriptor, mode) != 0)
+        return pst_fail_system(error, "cannot protect %s", draft->path);
+    PST_TRY(pst_file_write(draft, 0, text, strlen(text), error));
+    return pst_file_sync(draft, error);
 }
 
 static bool holds_connections(const char *path, size_t count, pst_arena *arena)
@@ -103,15 +98,20 @@ pst_status pst_service_add_blanks(const pst_service *service, const pst_blank_co
     } else {
         PST_TRY(pst_make_folders(pst_path_folder(arena, path), error));
     }
-    const char *draft = pst_arena_format(arena, "%s.%d", path, getpid());
+    pst_file draft;
+    unsigned rivals;
+    PST_TRY(pst_make_draft(path, arena, &draft, &rivals, error));
     const char *text = merge(old.bytes, pst_yaml_find(&top, "connections"), blanks, arena);
-    pst_status status = write_draft(draft, text, facts.st_mode & ACCESSPERMS, error);
+    pst_status status = write_draft(&draft, text, facts.st_mode & ACCESSPERMS, error);
     bool is_cut = strlen(old.bytes) != old.length;
-    if (status == PST_OK && (is_cut || !holds_connections(draft, service->connections.count + blanks->count, arena)))
+    if (status == PST_OK &&
+        (is_cut || !holds_connections(draft.path, service->connections.count + blanks->count, arena)))
         status = pst_fail(error, PST_FAILED,
                           "%s is written in a style to which lines cannot be added; add them by hand", service->path);
     if (status == PST_OK)
-        status = pst_file_rename(draft, path, error);
-    unlink(draft);
+        status = pst_file_rename(draft.path, path, error);
+    if (status != PST_OK)
+        unlink(draft.path);
+    pst_file_close(&draft);
     return status;
 }

@@ -1,6 +1,7 @@
 /* The parent's side of a rehearsal: scratch folders, processes and the time limit. */
 #include "migrate/rehearsal.h"
 
+#include "base/leftovers.h"
 #include "base/threads.h"
 #include "migrate/trial.h"
 #include "workflow/process.h"
@@ -13,16 +14,17 @@ pst_status pst_rehearsal_begin(pst_rehearsal *rehearsal, pst_error *error)
 {
     pst_arena *arena = &rehearsal->arena;
     rehearsal->entries = pst_catalog_list(rehearsal->repository, arena);
-    if (rehearsal->kept_folder)
-        PST_TRY(pst_make_folders(rehearsal->kept_folder, error));
     pst_signals_hold();
-    return pst_make_scratch_folder(rehearsal->kept_folder, "rehearsal", arena, &rehearsal->scratch, error);
+    if (!rehearsal->kept_folder)
+        return pst_make_scratch_folder(NULL, "rehearsal", arena, &rehearsal->scratch, error);
+    PST_TRY(pst_make_folders(rehearsal->kept_folder, error));
+    rehearsal->scratch =
+        mkdtemp(pst_arena_format(arena, "%s/rehearsal-XXXXXX", pst_path_whole(arena, rehearsal->kept_folder)));
+    return rehearsal->scratch ? PST_OK : pst_fail_system(error, "cannot make a folder in %s", rehearsal->kept_folder);
 }
 
 void pst_rehearsal_end(pst_rehearsal *rehearsal)
 {
-    if (rehearsal->scratch && !rehearsal->kept_folder)
-        pst_remove_folder(rehearsal->scratch);
     pst_arena_free(&rehearsal->arena);
 }
 

@@ -1,5 +1,6 @@
 #include "migrate/shadow_run.h"
 
+#include "base/leftovers.h"
 #include "base/shadow_paths.h"
 #include "connect/database/shadow/shadow.h"
 #include "migrate/database_work.h"
@@ -117,15 +118,14 @@ static pst_status check_twice(pst_launch *launch, trial *self, pst_findings *fin
 pst_status pst_shadow_check(pst_launch *launch, pst_findings *findings, pst_text_list *remarks, pst_error *error)
 {
     const char *place = launch->options.service.path_rules.shadow_folder;
-    char *folder = pst_arena_format(launch->arena, "%s/trial-XXXXXX", place);
     PST_TRY(pst_make_folders(place, error));
-    if (!mkdtemp(folder))
-        return pst_fail_system(error, "cannot write in %s", place);
     trial self = {.shadow = *launch->options.shadow};
-    self.shadow.folder = folder;
     self.shadow.tried = launch->options.shadow;
-    pst_status status = check_twice(launch, &self, findings, error);
-    pst_remove_folder(folder);
+    pst_arena arena = {0};
+    pst_status status = pst_make_scratch_folder(place, "trial", &arena, &self.shadow.folder, error);
+    if (status == PST_OK)
+        status = check_twice(launch, &self, findings, error);
+    pst_arena_free(&arena);
     PST_EACH (remark, self.remarks) {
         if (!pst_is_one_of(*remark, remarks->items, remarks->count))
             *PST_APPEND(launch->arena, *remarks) = pst_arena_text(launch->arena, *remark);

@@ -1,6 +1,7 @@
 #include "session/commands.h"
 
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "base/shadow_paths.h"
 #include "session/settings_internal.h"
 
@@ -12,14 +13,18 @@ static void add_matches(const char *pattern, const char *text, pst_arena *arena,
 {
     int fault;
     PCRE2_SIZE offset;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, 0, &fault, &offset, NULL);
-    pcre2_match_data *match = pcre2_match_data_create_from_pattern(code, NULL);
+    pcre2_code *code =
+        pst_must_have(pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, 0, &fault, &offset, NULL));
+    pcre2_match_data *match = pst_must_have(pcre2_match_data_create_from_pattern(code, NULL));
     offset = 0;
-    while (pcre2_match(code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, offset, 0, match, NULL) > 1) {
+    int outcome;
+    while ((outcome = pcre2_match(code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, offset, 0, match, NULL)) > 1) {
         const PCRE2_SIZE *places = pcre2_get_ovector_pointer(match);
         *PST_APPEND(arena, *found) = pst_arena_text_of_length(arena, text + places[2], places[3] - places[2]);
         offset = places[1];
     }
+    if (outcome == PCRE2_ERROR_NOMEMORY)
+        pst_out_of_memory();
     pcre2_match_data_free(match);
     pcre2_code_free(code);
 }

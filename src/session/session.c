@@ -1,8 +1,10 @@
 /* The life cycle of a session: plan, log, state, each load order group in turn, and the summary. */
 #include "session/session.h"
 
+#include "base/leftovers.h"
 #include "base/threads.h"
 #include "engine/execute.h"
+#include "session/cache_commit.h"
 #include "session/commands.h"
 #include "session/components.h"
 #include "session/error_log/error_log.h"
@@ -91,6 +93,7 @@ static pst_status configure_run(const pst_blueprint *blueprint, pst_run *run, ps
     pst_path path = {0};
     PST_TRY(pst_job_path(blueprint->settings, "$PMTempDir", "scratch", PST_PATH_OTHER, "Temp", &path, error));
     run->scratch_folder = pst_path_folder(blueprint->arena, path.path);
+    pst_clear_scratch(run->scratch_folder);
     return PST_OK;
 }
 
@@ -140,20 +143,29 @@ static pst_status run_group(pst_blueprint *blueprint, size_t group, pst_error *e
     return pst_resume_note_complete(blueprint, error);
 }
 
-/* A variable often says how far the caches have got, so neither moves on if the other cannot. */
+static pst_status commit_state(pst_blueprint *blueprint, bool has_variables, pst_error *error)
+{
+    PST_TRY(pst_store_begin(blueprint->store, error));
+    if (has_variables)
+        PST_TRY(pst_blueprint_store_variables(blueprint, error));
+    PST_TRY(pst_resume_note_success(blueprint, error));
+    PST_TRY(pst_promise_caches(blueprint, error));
+    return pst_store_commit(blueprint->store, error);
+}
+
 static pst_status store_state(pst_blueprint *blueprint, pst_error *error)
 {
     if (pst_job_stand_in(blueprint->settings))
         return PST_OK;
     bool has_variables = pst_mapping_has_variables(blueprint->job->mapping) && !blueprint->run->is_test_load;
-    bool uses_store = has_variables || blueprint->journal;
-    if (uses_store)
-        PST_TRY(pst_store_begin(blueprint->store, error));
-    if (has_variables)
-        PST_TRY(pst_blueprint_store_variables(blueprint, error));
-    PST_TRY(pst_resume_note_success(blueprint, error));
-    PST_TRY(pst_publish_saved_caches(&blueprint->binder, blueprint->run, error));
-    return uses_store ? pst_store_commit(blueprint->store, error) : PST_OK;
+    if (!has_variables && !blueprint->journal && !pst_has_caches_to_commit(blueprint))
+        return PST_OK;
+    PST_TRY(pst_blueprint_open_store(blueprint, error));
+    pst_status status = commit_state(blueprint, has_variables, error);
+    if (status != PST_OK)
+        pst_store_roll_back(blueprint->store);
+    pst_settle_caches(blueprint, status == PST_OK);
+    return status;
 }
 
 static pst_status call_procedures(const pst_blueprint *blueprint, pst_procedure_moment first,

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/sqlite_error.h"
 #include "state/store_internal.h"
 
 #include <ctype.h>
@@ -30,7 +31,7 @@ static const char schema[] = "CREATE TABLE sequences (folder TEXT COLLATE NOCASE
 
 static pst_status fail_with_cause(const pst_store *store, pst_error *error)
 {
-    return pst_fail(error, PST_FAILED, "state file %s: %s", store->path, sqlite3_errmsg(store->database));
+    return pst_fail(error, PST_FAILED, "state file %s: %s", store->path, pst_sqlite_error(store->database).message);
 }
 
 pst_status pst_store_execute(pst_store *store, const char *sql, pst_error *error)
@@ -136,6 +137,11 @@ pst_status pst_store_begin(pst_store *store, pst_error *error)
 pst_status pst_store_commit(pst_store *store, pst_error *error)
 {
     return pst_store_execute(store, "COMMIT", error);
+}
+
+void pst_store_roll_back(pst_store *store)
+{
+    sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
 }
 
 static off_t lock_position(pst_store *store, pst_sequence_key key)

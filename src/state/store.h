@@ -22,6 +22,14 @@ PST_MUST_USE pst_status pst_store_seed(pst_store *store, const char *real_path, 
 /* Changes between these two calls are stored together or not at all. Others are stored at once. */
 PST_MUST_USE pst_status pst_store_begin(pst_store *store, pst_error *error);
 PST_MUST_USE pst_status pst_store_commit(pst_store *store, pst_error *error);
+void pst_store_roll_back(pst_store *store);
+
+/* A promise says that a file with this checksum belongs to the changes that it was committed with. All three calls are
+ * for use between begin and commit. */
+PST_MUST_USE pst_status pst_store_promise_file(pst_store *store, const char *path, uint64_t checksum, pst_error *error);
+PST_MUST_USE pst_status pst_store_is_promised(pst_store *store, const char *path, uint64_t checksum, bool *is_promised,
+                                              pst_error *error);
+PST_MUST_USE pst_status pst_store_forget_promise(pst_store *store, const char *path, pst_error *error);
 
 typedef struct {
     const char *folder;

@@ -1,6 +1,6 @@
 #include "testdata/scratch.h"
 
-#include "base/file.h"
+#include "base/leftovers.h"
 #include "testdata/masks/masks.h"
 #include "testdata/places.h"
 #include "testdata/tables.h"
@@ -24,9 +24,11 @@ static pst_status run_here(const pst_test_job *job, pst_error *error)
     pst_options options = job->plan->options;
     options.connections = pst_test_connections(job->plan);
     options.overrides.count = 0;
-    PST_TRY(pst_make_scratch_folder(NULL, "plan", job->plan->arena, &options.root, error));
-    pst_status status = run_sessions(job, &options, error);
-    pst_remove_folder(options.root);
+    pst_arena arena = {0};
+    pst_status status = pst_make_scratch_folder(NULL, "plan", &arena, &options.root, error);
+    if (status == PST_OK)
+        status = run_sessions(job, &options, error);
+    pst_arena_free(&arena);
     return status;
 }
 

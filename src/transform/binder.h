@@ -52,6 +52,8 @@ struct pst_binder {
                                   const pst_connection **connection, pst_error *error);
     pst_status (*find_cache_path)(void *session, const char *directory, const char *name, const char **path,
                                   pst_error *error);
+    /* Before a saved cache is read: puts in place a file that an earlier session committed. */
+    pst_status (*settle_cache)(void *session, const char *path, pst_error *error);
     /* For a name that a row gives, so the result lives in the caller's arena. */
     const char *(*find_script_path)(void *session, const char *name, pst_arena *arena);
     void (*warn)(void *session, const char *message);

@@ -1,5 +1,6 @@
 #include "workflow/process.h"
 
+#include "base/memory.h"
 #include "base/shell.h"
 #include "session/result_facts.h"
 
@@ -8,6 +9,10 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum {
+    OUT_OF_MEMORY_STATUS = 12
+};
 
 static atomic_bool stop_requested;
 
@@ -67,6 +72,7 @@ static int work_and_answer(const pst_process *process, pst_process_work *work, v
 {
     /* A terminal's Ctrl-C comes here directly and again from the workflow, so no signal is the second. */
     release_signals(0);
+    pst_set_out_of_memory_status(OUT_OF_MEMORY_STATUS);
     pst_arena arena = {0};
     pst_session_result result = {0};
     work(context, &stop_requested, &arena, &result);
@@ -118,14 +124,20 @@ bool pst_process_collect(pst_process *process, pst_arena *arena, pst_session_res
     if (waitpid(process->id, &wait_status, WNOHANG) == 0)
         return false;
     pst_string packed = {"", 0};
-    pst_error ignored;
-    if (pst_file_read_whole(&process->answer, arena, &packed, &ignored) == PST_OK) {
+    pst_error error;
+    if (pst_file_read_whole(&process->answer, arena, &packed, &error) != PST_OK) {
+        result->outcome = PST_RUN_FAILED;
+        result->failure = pst_arena_format(arena, "its result is lost: %s", error.message);
+    } else {
         pst_settings list = pst_facts_unpack(packed, arena);
         pst_result_facts(&(pst_facts){.list = &list, .arena = arena, .is_reading = true}, result);
     }
     if (result->outcome == PST_NOT_STARTED) {
         result->outcome = PST_RUN_FAILED;
-        result->failure = pst_arena_format(arena, "its process %s", pst_describe_wait_status(wait_status, arena));
+        bool lacked_memory = WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == OUT_OF_MEMORY_STATUS;
+        result->failure =
+            pst_arena_format(arena, "its process %s",
+                             lacked_memory ? "ran out of memory" : pst_describe_wait_status(wait_status, arena));
     }
     pst_file_close(&process->answer);
     process->id = 0;

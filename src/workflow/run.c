@@ -154,7 +154,7 @@ static void run_workflow(pst_launch *launch, pst_run_result *result)
     warn_of_history(launch, &error, result);
     if (result->outcome == PST_SUCCEEDED) {
         result->outcome = PST_RUN_FAILED;
-        result->failure = "its state could not be stored";
+        result->failure = pst_arena_format(launch->arena, "its state could not be stored: %s", error.message);
     }
 }
 

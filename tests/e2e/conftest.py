@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("harness", "hubs", "plans", "sales", "workflows")
+pytest.register_assert_rewrite("faults", "harness", "hubs", "plans", "sales", "workflows")
 
 from harness import ON_STAND_IN, SHAPES, Workspace  # noqa: E402
 from hubs import hub  # noqa: E402, F401
@@ -14,6 +14,7 @@ from workflows import Site  # noqa: E402
 def pytest_addoption(parser):
     parser.addoption("--shapes", type=int, default=len(SHAPES), help="use only the last so many, for slow builds")
     parser.addoption("--on-stand-in", action="store_true", help="compare a local run with one on a stand-in for Spark")
+    parser.addoption("--every-fault", action="store_true", help="in test_faults.py, fail every call and not a sample")
     parser.addoption("--convert", action="store_true", help="run every export as the YAML job that it converts to")
 
 

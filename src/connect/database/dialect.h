@@ -24,7 +24,8 @@ typedef enum {
 
 /* What kind of failure a database reported. */
 typedef enum {
-    PST_FAULT_FATAL,    /* the connection, the statement, permissions, space: no other row would fare better */
+    PST_FAULT_FATAL,    /* the connection, the statement, permissions: no other row would fare better */
+    PST_FAULT_SYSTEM,   /* the disk or the memory of the database: no other statement would either */
     PST_FAULT_ROW,      /* the data: a constraint, a conversion, a trigger */
     PST_FAULT_DEADLOCK, /* the transaction lost to another, and may be tried again */
 } pst_database_fault;

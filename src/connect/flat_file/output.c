@@ -1,21 +1,19 @@
 #include "connect/flat_file/output.h"
 
-#include "base/memory.h"
+#include "base/leftovers.h"
+#include "connect/flat_file/placing.h"
+#include "connect/hdfs/leftovers.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
-#include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 enum {
-    MOST_LINKS = 40,
-    MOST_WRITERS = 1000,
-    COPY_BYTES = 256 << 10,
+    MOST_LINKS = 40
 };
 
 /* Such as /dev/stdout: whatever file it leads to, somebody else has opened it and expects the bytes there. */
@@ -39,12 +37,6 @@ static const char *follow_links(const char *path, pst_arena *arena)
     return path;
 }
 
-static const char *hidden_path(const pst_output *output, unsigned number)
-{
-    return pst_arena_format(output->arena, "%s/.%.200s.penstock-%u", pst_path_folder(output->arena, output->path),
-                            pst_path_base_name(output->path), number);
-}
-
 static const char *partial_path(const pst_output *output)
 {
     if (output->rivals)
@@ -52,47 +44,15 @@ static const char *partial_path(const pst_output *output)
     return pst_arena_format(output->arena, "%s.partial", output->path);
 }
 
-/* The name is checked after locking, since another run may have removed the file in between. */
-static bool take_lock(const pst_file *file)
-{
-    if (flock(file->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return false;
-    struct stat held;
-    struct stat named;
-    return fstat(file->descriptor, &held) == 0 && lstat(file->path, &named) == 0 && held.st_ino == named.st_ino;
-}
-
-/* False when there is no such file. */
-static bool remove_if_abandoned(const char *path)
-{
-    pst_file file;
-    pst_error ignored;
-    if (pst_file_open(&file, path, O_RDWR | O_NOFOLLOW | O_NONBLOCK, &ignored) != PST_OK)
-        return false;
-    if (take_lock(&file))
-        unlink(path);
-    pst_file_close(&file);
-    return true;
-}
-
 static pst_status create_hidden_file(pst_output *output, pst_error *error)
 {
-    for (unsigned number = 0; remove_if_abandoned(hidden_path(output, number)) || number == 0;)
-        number++;
-    for (; output->rivals < MOST_WRITERS; output->rivals++) {
-        const char *path = hidden_path(output, output->rivals);
-        if (pst_file_open(&output->lock, path, O_RDWR | O_CREAT | O_EXCL, error) != PST_OK && errno != EEXIST)
-            return pst_fail_system(error, "cannot create %s", output->path);
-        if (output->lock.is_open && take_lock(&output->lock)) {
-            output->hidden_path = path;
-            /* A second descriptor, because closing reports late faults and must come before the lock is given up. */
-            PST_TRY(pst_file_open(&output->file, path, O_WRONLY | O_NOFOLLOW, error));
-            output->file.path = output->path;
-            return PST_OK;
-        }
-        pst_file_close(&output->lock);
-    }
-    return pst_fail(error, PST_FAILED, "cannot create %s: too many others are writing it", output->path);
+    PST_TRY(pst_make_draft(output->path, output->arena, &output->lock, &output->rivals, error));
+    output->hidden_path = output->lock.path;
+    output->lock.path = output->path;
+    /* A second descriptor, because closing reports late faults and must come before the lock is given up. */
+    PST_TRY(pst_file_open(&output->file, output->hidden_path, O_WRONLY | O_NOFOLLOW, error));
+    output->file.path = output->path;
+    return PST_OK;
 }
 
 /* Only some users may give a file away, and only some file systems have modes; the rows matter more than either. */
@@ -112,6 +72,7 @@ pst_status pst_output_open(pst_output *output, const char *path, bool appends, p
         return pst_file_open(&output->file, path, O_WRONLY | O_APPEND, error);
     if (exists ? access(output->path, W_OK) != 0 : errno != ENOENT)
         return pst_fail_system(error, "cannot write %s", path);
+    PST_TRY(pst_mend_target(output->path, arena, error));
     PST_TRY(create_hidden_file(output, error));
     if (exists)
         inherit_access(&output->file, &old);
@@ -126,6 +87,8 @@ pst_status pst_output_open_on_hdfs(pst_output *output, const pst_connection *con
     PST_TRY(pst_hdfs_check_writable(output->hdfs, path, error));
     output->hidden_path =
         pst_arena_format(arena, "%s/.penstock-%s", pst_path_folder(arena, path), pst_hdfs_unique_word(arena));
+    PST_TRY(pst_hdfs_note_temporary(output->hdfs, connection->name, output->hidden_path, scratch_folder, arena,
+                                    &output->lock, error));
     return pst_file_open_scratch(&output->file, scratch_folder, error);
 }
 
@@ -182,48 +145,22 @@ pst_status pst_output_finish(pst_output *output, pst_error *error)
     if (output->hdfs)
         return upload(output, error);
     PST_TRY(pst_file_finish(&output->file, error));
-    return output->hidden_path && output->appends ? reserve_appended_space(output, error) : PST_OK;
-}
-
-static pst_status copy_to_end(const pst_output *output, int64_t offset, const pst_file *target, pst_error *error)
-{
-    char *bytes = pst_allocate(COPY_BYTES);
-    pst_status status = PST_OK;
-    size_t got = COPY_BYTES;
-    for (; status == PST_OK && got == COPY_BYTES; offset += COPY_BYTES) {
-        status = pst_file_read(&output->lock, offset, bytes, COPY_BYTES, &got, error);
-        if (status == PST_OK)
-            status = pst_file_write(target, PST_NEXT_BYTES, bytes, got, error);
-    }
-    pst_free(bytes);
-    return status;
+    if (!output->hidden_path)
+        return PST_OK;
+    struct stat written;
+    if (fstat(output->lock.descriptor, &written) != 0)
+        return pst_fail_system(error, "cannot write %s", output->path);
+    output->size = (uint64_t)written.st_size;
+    return output->appends ? reserve_appended_space(output, error) : PST_OK;
 }
 
 pst_status pst_output_copy(const pst_output *from, uint64_t offset, pst_output *to, pst_error *error)
 {
     to->size += from->size - offset;
-    return copy_to_end(from, (int64_t)offset, &to->file, error);
+    return pst_file_copy(&from->lock, offset, from->size - offset, &to->file, error);
 }
 
-/* The lock keeps two runs from mixing their rows, and makes it safe to cut a failed append off again. */
-static pst_status append(const pst_output *output, pst_error *error)
-{
-    if (link(output->hidden_path, output->path) == 0)
-        return PST_OK;
-    pst_file target;
-    PST_TRY(pst_file_open(&target, output->path, O_WRONLY | O_APPEND | O_CREAT, error));
-    flock(target.descriptor, LOCK_EX);
-    off_t old_size = lseek(target.descriptor, 0, SEEK_END);
-    pst_status status = copy_to_end(output, 0, &target, error);
-    if (status == PST_OK)
-        return pst_file_finish(&target, error);
-    if (ftruncate(target.descriptor, old_size) != 0)
-        status = pst_in_context(status, error, "only the first %lld bytes are the old content", (long long)old_size);
-    pst_file_close(&target);
-    return status;
-}
-
-pst_status pst_output_publish(pst_output *output, pst_error *error)
+pst_status pst_output_publish_with(pst_output *output, const pst_last_step *last, pst_error *error)
 {
     if (!output->hidden_path)
         return PST_OK;
@@ -232,23 +169,23 @@ pst_status pst_output_publish(pst_output *output, pst_error *error)
         output->hidden_path = NULL;
         return PST_OK;
     }
-    if (output->appends) {
-        PST_TRY(append(output, error));
-        unlink(output->hidden_path);
-    } else {
-        PST_TRY(pst_file_rename(output->hidden_path, output->path, error));
-    }
+    PST_TRY(pst_place_rows(output, last, error));
     output->hidden_path = NULL;
     pst_file_close(&output->lock);
+    pst_file_close(&output->target_lock);
     unlink(partial_path(output));
     return PST_OK;
+}
+
+pst_status pst_output_publish(pst_output *output, pst_error *error)
+{
+    return pst_output_publish_with(output, NULL, error);
 }
 
 const char *pst_output_close(pst_output *output, bool keeps_partial)
 {
     if (output->hdfs) {
-        if (output->hidden_path && output->may_be_uploaded)
-            pst_hdfs_remove(output->hdfs, output->hidden_path);
+        pst_hdfs_drop_temporary(output->hdfs, output->may_be_uploaded ? output->hidden_path : NULL, &output->lock);
         pst_hdfs_close(output->hdfs);
         output->hidden_path = NULL;
     }
@@ -263,6 +200,7 @@ const char *pst_output_close(pst_output *output, bool keeps_partial)
         unlink(output->hidden_path);
     pst_file_close(&output->file);
     pst_file_close(&output->lock);
+    pst_file_close(&output->target_lock);
     *output = (pst_output){0};
     return partial;
 }

@@ -28,6 +28,7 @@ typedef struct {
     bool is_redirected;
     bool is_passing; /* the fault may be gone at the next attempt */
     int64_t sent;
+    pst_error read_fault; /* of the file that is uploaded */
 } attempt;
 
 pst_status pst_hdfs_open(const pst_connection *connection, pst_hdfs **client, pst_error *error)
@@ -113,9 +114,8 @@ static size_t give_bytes(char *bytes, size_t size, size_t count, void *context)
 {
     attempt *self = context;
     size_t got = 0;
-    pst_error ignored;
     if (self->is_redirected &&
-        pst_file_read(self->request->upload, self->sent, bytes, size * count, &got, &ignored) != PST_OK)
+        pst_file_read(self->request->upload, self->sent, bytes, size * count, &got, &self->read_fault) != PST_OK)
         return CURL_READFUNC_ABORT;
     self->sent += (int64_t)got;
     return got;
@@ -215,6 +215,8 @@ static pst_status fail_transfer(attempt *self, CURLcode code, pst_error *error)
     self->is_passing = code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_SSL_CACERT_BADFILE &&
                        code != CURLE_UNSUPPORTED_PROTOCOL && code != CURLE_WRITE_ERROR &&
                        code != CURLE_ABORTED_BY_CALLBACK;
+    if (*self->read_fault.message)
+        return pst_fail(error, PST_FAILED, "%s", self->read_fault.message);
     if (code == CURLE_WRITE_ERROR)
         return pst_fail(error, PST_FAILED, "its reply is too long");
     if (code == CURLE_UNSUPPORTED_PROTOCOL && self->is_redirected)

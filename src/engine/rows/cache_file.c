@@ -2,8 +2,10 @@
 
 #include "engine/rows/codec.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 enum {
@@ -166,4 +168,16 @@ pst_status pst_cache_reader_start(pst_cache_reader *reader, const pst_file *file
         };
     }
     return PST_OK;
+}
+
+pst_status pst_cache_file_checksum(const char *path, uint64_t *checksum, pst_error *error)
+{
+    pst_file file;
+    PST_TRY(pst_file_open(&file, path, O_RDONLY, error));
+    off_t size = lseek(file.descriptor, 0, SEEK_END);
+    pst_cache_reader reader = {.file = &file,
+                               .offset = size > (off_t)sizeof *checksum ? size - (off_t)sizeof *checksum : 0};
+    pst_status status = read_part(&reader, 0, checksum, sizeof *checksum, error);
+    pst_file_close(&file);
+    return status;
 }

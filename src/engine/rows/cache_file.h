@@ -39,3 +39,6 @@ PST_MUST_USE pst_status pst_cache_reader_start(pst_cache_reader *reader, const p
 /* The records of the next block, in the arena. There are none at the end. */
 PST_MUST_USE pst_status pst_cache_reader_next(pst_cache_reader *reader, pst_arena *arena, pst_cache_records *records,
                                               pst_error *error);
+
+/* The checksum with which a finished file ends, and which its writer had last. */
+PST_MUST_USE pst_status pst_cache_file_checksum(const char *path, uint64_t *checksum, pst_error *error);

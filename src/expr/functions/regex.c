@@ -43,6 +43,8 @@ static pcre2_code *compile_pattern(pst_string pattern, uint32_t options, char me
     int fault;
     size_t offset;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern.bytes, pattern.length, options, &fault, &offset, NULL);
+    if (!code && fault == PCRE2_ERROR_HEAP_FAILED)
+        pst_out_of_memory();
     if (!code)
         pcre2_get_error_message(fault, (PCRE2_UCHAR *)message, MESSAGE_CAPACITY);
     return code;
@@ -86,6 +88,8 @@ static int find_match(matcher *self, size_t row, size_t offset, uint32_t options
     int outcome = pcre2_match(self->code, subject, text.length, offset, options, self->match, NULL);
     if (outcome == PCRE2_ERROR_JIT_STACKLIMIT)
         outcome = pcre2_match(self->code, subject, text.length, offset, options | PCRE2_NO_JIT, self->match, NULL);
+    if (outcome == PCRE2_ERROR_NOMEMORY)
+        pst_out_of_memory();
     if (outcome < PCRE2_ERROR_NOMATCH) {
         char message[MESSAGE_CAPACITY];
         pcre2_get_error_message(outcome, (PCRE2_UCHAR *)message, sizeof message);

@@ -1,6 +1,7 @@
 #include "session/plan/blueprint.h"
 
 #include "model/mapplets.h"
+#include "session/cache_commit.h"
 #include "session/components.h"
 #include "session/plan/code_pages.h"
 #include "session/plan/custom_properties.h"
@@ -128,6 +129,7 @@ static void start(pst_blueprint *blueprint)
         .find_parameter = find_parameter,
         .find_connection = find_connection,
         .find_cache_path = find_cache_path,
+        .settle_cache = pst_settle_earlier_cache,
         .find_script_path = find_script_path,
         .path_rules = &blueprint->options->service.path_rules,
         .warn = warn,

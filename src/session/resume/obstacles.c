@@ -100,7 +100,7 @@ pst_status pst_refuse_unrepeatable_rows(const pst_blueprint *blueprint, pst_erro
 static pst_status refuse_lost_caches(const pst_blueprint *blueprint, size_t loaded_groups, pst_error *error)
 {
     PST_EACH (cache, blueprint->binder.saved_caches) {
-        if ((*cache)->temporary_path && (!(*cache)->author || (*cache)->author->group < loaded_groups))
+        if ((*cache)->is_new && (!(*cache)->author || (*cache)->author->group < loaded_groups))
             return pst_fail(error, PST_FAILED, "the cache that %s was to save is lost", (*cache)->instance);
     }
     PST_EACH (pipeline, blueprint->plan.pipelines) {

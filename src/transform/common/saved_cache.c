@@ -1,4 +1,5 @@
 #include "transform/common/saved_cache.h"
+#include "base/leftovers.h"
 #include "base/shadow_paths.h"
 
 #include <errno.h>
@@ -60,10 +61,11 @@ const char *pst_own_cache_name(const pst_binder *binder, const pst_node *node, c
 static void release(void *self)
 {
     pst_saved_cache *cache = self;
-    if (cache->temporary_path && cache->file.is_open)
+    if (cache->temporary_path)
         unlink(cache->temporary_path);
     pst_cache_writer_free(&cache->writer);
     pst_file_close(&cache->file);
+    pst_arena_free(&cache->arena);
 }
 
 static pst_saved_cache *add_cache(pst_binder *binder, const pst_node *node, const char *path)
@@ -102,11 +104,27 @@ static pst_saved_cache *find_in_session(const pst_binder *binder, const char *pa
     return newest;
 }
 
+/* A failure is kept as that of a cache, which fails the session before its first row. */
+static bool settle_earlier(pst_binder *binder, const pst_node *node, const char *path)
+{
+    pst_error fault;
+    pst_status status = binder->settle_cache(binder->session, path, &fault);
+    if (status == PST_OK)
+        return true;
+    pst_saved_cache *cache = add_cache(binder, node, path);
+    cache->fault_status = status;
+    cache->fault = fault;
+    cache->advice = "an earlier run's cache file is yet to be put in place";
+    return false;
+}
+
 pst_saved_cache *pst_find_saved_cache(pst_binder *binder, const pst_node *node, const char *path, const char *advice)
 {
     if (!binder->uses_state)
         return NULL;
     pst_saved_cache *cache = find_in_session(binder, path);
+    if (!cache && !settle_earlier(binder, node, path))
+        return NULL;
     const char *newest = pst_path_newest(binder->path_rules, path, binder->arena);
     if (!cache && access(newest, F_OK) != 0 && errno == ENOENT)
         return NULL;
@@ -135,20 +153,20 @@ pst_saved_cache *pst_new_saved_cache(pst_binder *binder, const pst_node *node, c
 {
     pst_saved_cache *cache = add_cache(binder, node, path);
     cache->heading = heading;
-    cache->temporary_path =
-        pst_arena_format(binder->arena, "%s.%d.%zu.new", path, getpid(), binder->saved_caches.count);
+    cache->is_new = true;
     return cache;
 }
 
 pst_status pst_saved_cache_start(pst_saved_cache *cache, pst_error *error)
 {
-    pst_arena arena = {0};
-    pst_status status = pst_make_folders(pst_path_folder(&arena, cache->path), error);
-    pst_arena_free(&arena);
+    unsigned rivals;
+    pst_status status = pst_make_folders(pst_path_folder(&cache->arena, cache->path), error);
     if (status == PST_OK)
-        status = pst_file_open(&cache->file, cache->temporary_path, O_RDWR | O_CREAT | O_TRUNC, error);
-    if (status == PST_OK)
+        status = pst_make_draft(cache->path, &cache->arena, &cache->file, &rivals, error);
+    if (status == PST_OK) {
+        cache->temporary_path = cache->file.path;
         status = pst_cache_writer_start(&cache->writer, &cache->file, &cache->heading, error);
+    }
     return pst_in_context(status, error, "%s", cache->instance);
 }
 
@@ -170,15 +188,7 @@ pst_status pst_check_saved_caches(const pst_binder *binder, pst_error *error)
     return PST_OK;
 }
 
-pst_status pst_publish_saved_caches(const pst_binder *binder, pst_run *run, pst_error *error)
+bool pst_saved_cache_is_final(const pst_binder *binder, const pst_saved_cache *cache)
 {
-    PST_EACH (item, binder->saved_caches) {
-        pst_saved_cache *cache = *item;
-        if (!cache->is_complete || run->is_test_load || find_in_session(binder, cache->path) != cache)
-            continue;
-        PST_TRY(pst_file_rename(cache->temporary_path, cache->path, error));
-        cache->temporary_path = NULL;
-        pst_run_log(run, "MAPPING", "Saved the cache file [%s]", cache->path);
-    }
-    return PST_OK;
+    return cache->is_complete && find_in_session(binder, cache->path) == cache;
 }

@@ -18,9 +18,11 @@ struct pst_saved_cache {
     pst_file file;
     pst_status fault_status;
     pst_error fault;
+    bool is_new;
 
     /* Of a new one. */
-    const char *temporary_path;
+    pst_arena arena;
+    const char *temporary_path; /* NULL until it is started, and once it has been renamed */
     pst_cache_writer writer;
     const pst_stream *author; /* complete when this stream has ended */
     bool is_complete;
@@ -57,6 +59,7 @@ pst_saved_cache *pst_new_saved_cache(pst_binder *binder, const pst_node *node, c
 PST_MUST_USE pst_status pst_saved_cache_start(pst_saved_cache *cache, pst_error *error);
 PST_MUST_USE pst_status pst_saved_cache_finish(pst_saved_cache *cache, pst_error *error);
 
-/* For the session: before its first row, and after its success. */
+/* For the session, before its first row. */
 PST_MUST_USE pst_status pst_check_saved_caches(const pst_binder *binder, pst_error *error);
-PST_MUST_USE pst_status pst_publish_saved_caches(const pst_binder *binder, pst_run *run, pst_error *error);
+/* Whether it is new, complete, and the session's last content for its path. */
+bool pst_saved_cache_is_final(const pst_binder *binder, const pst_saved_cache *cache);

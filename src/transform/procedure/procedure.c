@@ -60,9 +60,10 @@ bool pst_procedure_call(pst_procedure *procedure, pst_evaluation *evaluation, si
     if (pst_database_call(database, procedure->name, procedure->arguments.items, procedure->arguments.count,
                           evaluation->memory, &error) == PST_OK)
         return true;
+    pst_database_fault kind = pst_database_last_fault(database);
     pst_row_error fault = {
         .row = (pst_row)row,
-        .is_abort = pst_database_last_fault(database) == PST_FAULT_FATAL,
+        .is_abort = kind == PST_FAULT_FATAL || kind == PST_FAULT_SYSTEM,
         .message = pst_arena_text(evaluation->memory, error.message),
     };
     *PST_APPEND(evaluation->memory, *evaluation->errors) = fault;

@@ -20,7 +20,8 @@ typedef struct {
     pst_sql_answers answers;
     uint64_t row_count; /* of its queries */
     bool has_queried;
-    bool is_mismatch; /* the fault is that the result does not fit the ports */
+    bool is_unguarded; /* the fault is in the transaction around the statement */
+    bool is_mismatch;  /* the fault is that the result does not fit the ports */
 } request;
 
 pst_status pst_sql_runner_open(pst_sql_runner *runner, const pst_run *run, pst_error *error)
@@ -159,20 +160,26 @@ static pst_status execute(request *work, const char *statement, pst_error *error
     return status;
 }
 
+static pst_status begin_statement(pst_sql_runner *runner, pst_error *error)
+{
+    if (!runner->is_in_transaction)
+        PST_TRY(pst_database_begin(runner->own.database, error));
+    runner->is_in_transaction = true;
+    return pst_database_set_savepoint(runner->own.database, error);
+}
+
 /* In a transaction, a savepoint keeps one statement's failure from undoing the others. */
 static pst_status execute_guarded(request *work, const char *statement, pst_error *error)
 {
-    pst_sql_runner *runner = work->runner;
-    pst_database *database = runner->own.database;
-    if (runner->commits_itself)
+    pst_database *database = work->runner->own.database;
+    if (work->runner->commits_itself)
         return execute(work, statement, error);
-    if (!runner->is_in_transaction)
-        PST_TRY(pst_database_begin(database, error));
-    runner->is_in_transaction = true;
-    PST_TRY(pst_database_set_savepoint(database, error));
+    work->is_unguarded = begin_statement(work->runner, error) != PST_OK;
+    if (work->is_unguarded)
+        return PST_FAILED;
     pst_status status = execute(work, statement, error);
-    if (status != PST_OK)
-        PST_TRY(pst_database_return_to_savepoint(database, error));
+    if (status != PST_OK && pst_database_last_fault(database) != PST_FAULT_SYSTEM)
+        work->is_unguarded = pst_database_return_to_savepoint(database, error) != PST_OK;
     return status;
 }
 
@@ -188,12 +195,13 @@ static void add_fault(request *work, const pst_error *error, bool is_counted, bo
         pst_run_log(work->frame->run, "TRANSF_1_1_1", "%s: %s", work->runner->node->name, message);
 }
 
-/* A bad statement is the row's own affair, but a connection that no longer answers ends the session. */
-static bool has_lost_connection(const pst_sql_runner *runner)
+/* A bad statement is the row's own affair, but a failing disk or a connection that no longer answers ends the session.
+ */
+static bool is_out_of_order(const pst_sql_runner *runner)
 {
     pst_database *database = runner->own.database;
     if (pst_database_last_fault(database) != PST_FAULT_FATAL)
-        return false;
+        return pst_database_last_fault(database) == PST_FAULT_SYSTEM;
     pst_vendor vendor = pst_database_dialect(database)->vendor;
     const char *probe = vendor == PST_VENDOR_ORACLE ? "SELECT 1 FROM DUAL" : "SELECT 1";
     pst_error ignored;
@@ -207,7 +215,7 @@ static void run_statements(request *work, pst_text_list statements)
         pst_error error;
         if (execute_guarded(work, *statement, &error) == PST_OK)
             continue;
-        bool is_fatal = has_lost_connection(runner);
+        bool is_fatal = work->is_unguarded || is_out_of_order(runner);
         bool goes_on = runner->continues && !work->is_mismatch && !is_fatal;
         add_fault(work, &error, !goes_on, is_fatal);
         if (work->is_mismatch)

@@ -2,6 +2,7 @@
  * that a query can be read ahead by whichever thread wants to change the file.
  */
 #include "base/memory.h"
+#include "base/sqlite_error.h"
 #include "connect/database/sqlite/sqlite.h"
 
 enum {
@@ -57,11 +58,12 @@ static void stop(pst_sqlite_cursor *cursor)
     sqlite3_reset(cursor->program.handle);
 }
 
-static void keep_failure(pst_sqlite_cursor *cursor, const char *words)
+static void keep_failure(pst_sqlite_cursor *cursor, pst_database_fault kind, const char *words)
 {
     if (!cursor->failure) {
         cursor->failure = pst_allocate(sizeof *cursor->failure);
         pst_error_set(cursor->failure, "%s", words);
+        cursor->failure_kind = kind;
     }
     stop(cursor);
 }
@@ -69,15 +71,17 @@ static void keep_failure(pst_sqlite_cursor *cursor, const char *words)
 static void fill(pst_sqlite_cursor *cursor, pst_buffer *chunk, size_t size)
 {
     sqlite3_stmt *handle = cursor->program.handle;
+    sqlite3 *connection = sqlite3_db_handle(handle);
     int column_count = sqlite3_column_count(handle);
     while (cursor->is_running && chunk->length < size) {
         int result = sqlite3_step(handle);
         if (result == SQLITE_DONE)
             stop(cursor);
         else if (result != SQLITE_ROW)
-            keep_failure(cursor, sqlite3_errmsg(sqlite3_db_handle(handle)));
+            keep_failure(cursor, pst_sqlite_fatal_kind(connection), pst_sqlite_error(connection).message);
         else if (sqlite3_column_count(handle) != column_count)
-            keep_failure(cursor, "the columns of the result have changed since the statement was prepared");
+            keep_failure(cursor, PST_FAULT_FATAL,
+                         "the columns of the result have changed since the statement was prepared");
         for (int i = 0; i < column_count && cursor->is_running; i++)
             encode(sqlite3_column_value(handle, i), chunk);
     }
@@ -113,7 +117,7 @@ void pst_sqlite_read_ahead(pst_sqlite_file *file)
         pst_error error;
         fill(cursor, &chunk, CHUNK_SIZE);
         if (chunk.length > 0 && save_chunk(cursor, &chunk, &error) != PST_OK)
-            keep_failure(cursor, error.message);
+            keep_failure(cursor, PST_FAULT_SYSTEM, error.message);
         pst_buffer_free(&chunk);
     }
 }
@@ -214,7 +218,7 @@ static pst_status next_chunk(pst_sqlite_cursor *cursor, pst_error *error)
         return load_chunk(cursor, error);
     fill(cursor, &cursor->chunk, CHUNK_SIZE);
     if (cursor->chunk.length == 0 && cursor->failure)
-        return pst_fail(error, PST_FAILED, "%s", cursor->failure->message);
+        return pst_driver_fail(cursor->base.database, cursor->failure_kind, error, "%s", cursor->failure->message);
     return PST_OK;
 }
 

@@ -1,5 +1,6 @@
 /* The one handle that a process has on each SQLite file. */
 #include "base/memory.h"
+#include "base/sqlite_error.h"
 #include "connect/database/sqlite/stand_ins.h"
 
 #include <unistd.h>
@@ -24,6 +25,14 @@ void pst_sqlite_unlock(pst_database *database)
     pthread_mutex_unlock(&pst_sqlite_file_of(database)->lock);
 }
 
+pst_database_fault pst_sqlite_fatal_kind(sqlite3 *handle)
+{
+    int code = sqlite3_errcode(handle);
+    bool is_of_system = code == SQLITE_IOERR || code == SQLITE_CORRUPT || code == SQLITE_FULL || code == SQLITE_NOMEM ||
+                        code == SQLITE_CANTOPEN;
+    return is_of_system ? PST_FAULT_SYSTEM : PST_FAULT_FATAL;
+}
+
 pst_status pst_sqlite_fail(pst_database *database, pst_error *error)
 {
     const pst_sqlite_file *file = pst_sqlite_file_of(database);
@@ -39,7 +48,8 @@ pst_status pst_sqlite_fail(pst_database *database, pst_error *error)
     case SQLITE_ERROR:
         return pst_driver_fail(database, PST_FAULT_FATAL, error, "%s", words);
     default:
-        return pst_driver_fail(database, PST_FAULT_FATAL, error, "%s: %s", file->path, words);
+        return pst_driver_fail(database, pst_sqlite_fatal_kind(file->handle), error, "%s: %s", file->path,
+                               pst_sqlite_error(file->handle).message);
     }
 }
 

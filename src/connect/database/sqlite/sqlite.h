@@ -71,6 +71,7 @@ struct pst_sqlite_cursor {
     int64_t scratch_written;
     size_t emitted_cells;
     pst_error *failure; /* met while reading ahead */
+    pst_database_fault failure_kind;
 };
 
 /* file.c. All calls after these four need the lock. */
@@ -80,6 +81,8 @@ pst_sqlite_file *pst_sqlite_lock(pst_database *database);
 void pst_sqlite_unlock(pst_database *database);
 /* Sets the fault and the message from the handle's last error. */
 PST_MUST_USE pst_status pst_sqlite_fail(pst_database *database, pst_error *error);
+/* Of a last failure that was neither a row's nor a lock's. */
+pst_database_fault pst_sqlite_fatal_kind(sqlite3 *handle);
 
 static inline pst_sqlite_file *pst_sqlite_file_of(const pst_database *database)
 {

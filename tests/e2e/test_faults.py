@@ -1,0 +1,46 @@
+"""Jobs in which one call fails, or is the last before a kill: a seeded sample, or with --every-fault each in turn."""
+import itertools
+import random
+
+import pytest
+
+from fault_jobs import JOBS
+from faults import CAUSES, Job, can_mount
+
+# Libraries allocate thousands of times in each run, and a real disk stands in for the seam's full one.
+SAMPLED = {"library allocate": 40, "full": 10}
+
+
+@pytest.fixture(params=JOBS)
+def job(work, request):
+    made = Job(work, request)
+    JOBS[request.param](made)
+    made.learn()
+    return made
+
+
+def chosen_calls(job, kind, is_whole, seed):
+    calls = range(1, job.counts[kind] + 1)
+    most = SAMPLED.get(kind, len(calls)) if is_whole else 1
+    if is_whole and kind == "full" and not can_mount():
+        most = len(calls)
+    return sorted(random.Random(seed + kind).sample(calls, min(most, len(calls))))
+
+
+def fill_disk(job, is_whole):
+    """With ever more room, until the job succeeds."""
+    for run, free_pages in enumerate(itertools.count()) if is_whole else [(0, 2)]:
+        done = job.on_small_disk(free_pages + free_pages ** 2 // 20)
+        assert run > 0 or done.returncode != 0
+        if done.returncode == 0 and "warning" not in done.stderr:
+            break
+    return run + 1
+
+
+def test_a_fault_leaves_the_right_result_or_a_clear_error_and_the_next_run_tidies_up(job, request):
+    is_whole = request.config.getoption("--every-fault")
+    assert all(job.counts[kind] for kind in ("allocate", "open", "read", "write", "sync", "kill"))
+    calls = [(kind, nth) for kind in CAUSES for nth in chosen_calls(job, kind, is_whole, request.node.name)]
+    wrong = [verdict for verdict in itertools.starmap(job.fault, calls) if verdict]
+    assert not wrong, f"{len(wrong)} of {len(calls)} faults:\n" + "\n".join(wrong[:10])
+    print(f"{len(calls)} faults and {fill_disk(job, is_whole) if can_mount() else 0} small disks")
