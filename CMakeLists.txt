@@ -33,7 +33,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
     libxml-2.0 icu-uc icu-i18n libpcre2-8 libcrypto libxxhash sqlite3 libpq odbc yaml-0.1 jansson zlib libzstd libcurl
     libmicrohttpd)
-pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c)
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
@@ -71,12 +70,11 @@ add_executable(pmcmd ${PMCMD_SOURCES})
 target_link_libraries(pmcmd PRIVATE penstock_cli)
 
 file(GLOB_RECURSE UNIT_SOURCES CONFIGURE_DEPENDS tests/unit/*.c)
-if(CRITERION_FOUND AND UNIT_SOURCES)
-    add_executable(unit_tests EXCLUDE_FROM_ALL ${UNIT_SOURCES})
-    target_include_directories(unit_tests PRIVATE tests/unit)
-    target_compile_definitions(unit_tests PRIVATE PENSTOCK_SOURCE_DIR="${CMAKE_SOURCE_DIR}")
-    target_link_libraries(unit_tests PRIVATE penstock_core PkgConfig::CRITERION)
-endif()
+# Criterion is not looked for, since `make test` may install it after `make demo` has configured this build.
+add_executable(unit_tests EXCLUDE_FROM_ALL ${UNIT_SOURCES})
+target_include_directories(unit_tests PRIVATE tests/unit)
+target_compile_definitions(unit_tests PRIVATE PENSTOCK_SOURCE_DIR="${CMAKE_SOURCE_DIR}")
+target_link_libraries(unit_tests PRIVATE penstock_core criterion)
 
 # The tests preload this into the program, which has no way of its own to be given faults.
 add_library(fault_seam MODULE EXCLUDE_FROM_ALL tests/faults/seam.c)

@@ -13,9 +13,12 @@ from workflows import Site  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--shapes", type=int, default=len(SHAPES), help="use only the last so many, for slow builds")
-    parser.addoption("--on-stand-in", action="store_true", help="compare a local run with one on a stand-in for Spark")
-    parser.addoption("--every-fault", action="store_true", help="in test_faults.py, fail every call and not a sample")
-    parser.addoption("--convert", action="store_true", help="run every export as the YAML job that it converts to")
+    parser.addoption("--on-stand-in", action="store_true", default=False,
+                     help="compare a local run with one on a stand-in for Spark")
+    parser.addoption("--every-fault", action="store_true", default=False,
+                     help="in test_faults.py, fail every call and not a sample")
+    parser.addoption("--convert", action="store_true", default=False,
+                     help="run every export as the YAML job that it converts to")
 
 
 def pytest_configure(config):
