@@ -25,6 +25,10 @@ if(PENSTOCK_SANITIZE)
     add_compile_options(-fsanitize=${PENSTOCK_SANITIZE} -fno-sanitize-recover=all)
     add_link_options(-fsanitize=${PENSTOCK_SANITIZE})
 endif()
+if(PENSTOCK_SANITIZE MATCHES fuzzer)
+    # Unlike gcc, clang does not define the second, which fences off the pieces of an arena.
+    add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION __SANITIZE_ADDRESS__)
+endif()
 
 include(tests/coverage/counting.cmake)
 
@@ -81,4 +85,5 @@ add_library(fault_seam MODULE EXCLUDE_FROM_ALL tests/faults/seam.c)
 target_compile_options(fault_seam PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(fault_seam PRIVATE -fno-sanitize=all)
 
+include(tests/fuzz/fuzz.cmake)
 include(packaging/install.cmake)

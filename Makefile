@@ -17,7 +17,7 @@ COMMA := ,
 # These try commands, files and servers around the engine, whose threads the other tests cover.
 AROUND_ENGINE := hub plan_ init short_jobs saved_files full_jobs guides pmcmd schedule state eval diff shadow preflight \
                  command_line compatibility connections settings service_settings overrides commands tasks log_files \
-                 resume xml_targets completion install faults kills
+                 resume xml_targets completion install faults kills limits
 
 # A sanitizer's report must not look like one of Penstock's own exit statuses.
 export ASAN_OPTIONS := exitcode=97
@@ -33,7 +33,7 @@ define build
 endef
 
 .PHONY: all help demo install package manual test test-optimised test-address test-thread test-faults test-cluster lint format \
-        coverage test-release pages bench bench-cluster clean build-packages test-packages lint-packages
+        coverage fuzz test-release pages bench bench-cluster clean build-packages test-packages lint-packages
 .NOTPARALLEL:
 
 all: build-packages ## Build build/penstock and build/pmcmd
@@ -95,6 +95,12 @@ coverage: test-packages ## The share of the lines under src/ that the tests run;
 	build/coverage/unit_tests
 	GCOV_ERROR_FILE=/dev/null PENSTOCK=$(CURDIR)/build/coverage/penstock $(PYTEST) --shapes=1
 	gcovr --filter src/ -j "$$(nproc)" --txt build/coverage/lines.txt --print-summary --fail-under-line 85 build/coverage
+
+fuzz: test-packages all ## Fuzz each parser for ten minutes, under sanitizers; takes ONLY and FUZZ_SECONDS
+	@tools/install-packages.sh clang libclang-rt-dev llvm
+	$(call build,build/fuzz,address$(COMMA)undefined$(COMMA)fuzzer-no-link,fuzzer,-DCMAKE_C_COMPILER=clang)
+	$(PYTHON) tests/fuzz/seeds.py build/fuzz/work
+	$(FIXED_ADDRESSES) tests/fuzz/run.sh build/fuzz/fuzzer build/fuzz/work $(or $(FUZZ_SECONDS),600) $(ONLY)
 
 lint: lint-packages ## Formatting, layers, compiler warnings, clang-tidy, flake8 and mypy
 	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)

@@ -116,22 +116,59 @@ void pst_file_close(pst_file *file)
     file->is_open = false;
 }
 
-pst_status pst_file_load(const char *path, pst_arena *arena, pst_string *content, pst_error *error)
+static pst_status refuse_size(const pst_file *file, size_t megabytes, const char *kind, pst_error *error)
+{
+    return pst_fail(error, PST_FAILED, "%s reaches the limit of %zu MB for %s", file->path, megabytes, kind);
+}
+
+static pst_status load_stream(const pst_file *file, size_t megabytes, const char *kind, pst_arena *arena,
+                              pst_string *content, pst_error *error)
 {
     const size_t step = 256 << 10;
-    pst_file file;
-    PST_TRY(pst_file_open(&file, path, O_RDONLY, error));
     pst_buffer buffer = {0};
     pst_status status = PST_OK;
     size_t got = step;
     while (status == PST_OK && got == step) {
-        status = pst_file_read(&file, PST_NEXT_BYTES, pst_buffer_reserve(&buffer, step), step, &got, error);
+        status = pst_file_read(file, PST_NEXT_BYTES, pst_buffer_reserve(&buffer, step), step, &got, error);
         buffer.length += got;
+        if (buffer.length >= megabytes << 20)
+            status = refuse_size(file, megabytes, kind, error);
     }
-    pst_file_close(&file);
-    content->length = buffer.length;
-    content->bytes = pst_buffer_finish(&buffer, arena);
+    if (status == PST_OK)
+        *content = (pst_string){pst_arena_text_of_length(arena, buffer.bytes, buffer.length), buffer.length};
+    pst_buffer_free(&buffer);
     return status;
+}
+
+/* Only reading tells the size of a pipe, a device or a file in /proc, so they have a limit that is soon reached. */
+static pst_status load(const pst_file *file, size_t megabytes, const char *kind, pst_arena *arena, pst_string *content,
+                       pst_error *error)
+{
+    const size_t most_streamed = 512;
+    struct stat facts;
+    if (fstat(file->descriptor, &facts) != 0)
+        return pst_fail_system(error, "cannot read %s", file->path);
+    if (S_ISREG(facts.st_mode) && facts.st_size > 0)
+        return (size_t)facts.st_size < megabytes << 20 ? pst_file_read_whole(file, arena, content, error)
+                                                       : refuse_size(file, megabytes, kind, error);
+    if (megabytes > most_streamed)
+        return load_stream(file, most_streamed, "a pipe or a device that is read whole", arena, content, error);
+    return load_stream(file, megabytes, kind, arena, content, error);
+}
+
+pst_status pst_file_load_within(const char *path, size_t megabytes, const char *kind, pst_arena *arena,
+                                pst_string *content, pst_error *error)
+{
+    pst_file file;
+    PST_TRY(pst_file_open(&file, path, O_RDONLY, error));
+    pst_status status = load(&file, megabytes, kind, arena, content, error);
+    pst_file_close(&file);
+    return status;
+}
+
+pst_status pst_file_load(const char *path, pst_arena *arena, pst_string *content, pst_error *error)
+{
+    return pst_file_load_within(path, PST_MOST_LOADED_MEGABYTES, "a file that is read whole", arena, content, error);
 }
 
 pst_status pst_file_read_whole(const pst_file *file, pst_arena *arena, pst_string *content, pst_error *error)

@@ -41,7 +41,13 @@ PST_MUST_USE pst_status pst_file_sync(const pst_file *file, pst_error *error);
 PST_MUST_USE pst_status pst_file_finish(pst_file *file, pst_error *error);
 void pst_file_close(pst_file *file);
 
-/* The content lives in the arena, and a NUL follows it. */
+enum {
+    PST_MOST_LOADED_MEGABYTES = 2048 /* libxml2 counts bytes in an int */
+};
+
+/* The content lives in the arena, and a NUL follows it. The first has a limit of its own, for such as "an export". */
+PST_MUST_USE pst_status pst_file_load_within(const char *path, size_t megabytes, const char *kind, pst_arena *arena,
+                                             pst_string *content, pst_error *error);
 PST_MUST_USE pst_status pst_file_load(const char *path, pst_arena *arena, pst_string *content, pst_error *error);
 /* The same for a scratch file that is open, from its start. */
 PST_MUST_USE pst_status pst_file_read_whole(const pst_file *file, pst_arena *arena, pst_string *content,

@@ -36,6 +36,8 @@ struct pst_aggregate_call {
 pst_string pst_aggregate_outside(const pst_aggregate_call *call, const void *state);
 /* Makes the state use a copy of those bytes. With NULL, the state can be stored, and must be given them again. */
 void pst_aggregate_point_at(const pst_aggregate_call *call, void *state, void *bytes);
+/* For a state from a file, before any other call gets it. */
+bool pst_aggregate_is_sound(const pst_aggregate_call *call, const void *state);
 /* Whether the state holds every value of its group, as for MEDIAN and PERCENTILE. */
 bool pst_aggregate_keeps_all_values(const pst_aggregate_call *call);
 

@@ -23,6 +23,10 @@ void pst_call_grow_room(pst_call *call, size_t size)
 
 void pst_call_set_bytes(pst_call *call, size_t row, const char *bytes, size_t length)
 {
+    if (length > PST_MOST_RESULT_BYTES) {
+        pst_call_fail_too_long(call, row);
+        return;
+    }
     char *copy = pst_call_reserve(call, length);
     if (length)
         memcpy(copy, bytes, length);
@@ -96,4 +100,9 @@ void pst_call_fail(const pst_call *call, size_t row, const char *format, ...)
     va_end(arguments);
     pst_row_error error = {.row = (pst_row)row, .message = pst_buffer_finish(&message, memory)};
     *PST_APPEND(memory, *call->evaluation->errors) = error;
+}
+
+void pst_call_fail_too_long(const pst_call *call, size_t row)
+{
+    pst_call_fail(call, row, "the result is longer than the limit of %d characters", PST_LONGEST_RESULT);
 }

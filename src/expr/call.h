@@ -9,7 +9,13 @@
 #include "expr/expr.h"
 
 enum {
-    PST_LONGEST_STRING = 104857600
+    PST_LONGEST_STRING = 104857600,
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    PST_LONGEST_RESULT = 10000, /* so that a fuzzer meets the limit, and not the end of its time or memory */
+#else
+    PST_LONGEST_RESULT = PST_LONGEST_STRING,
+#endif
+    PST_MOST_RESULT_BYTES = 4 * PST_LONGEST_RESULT,
 };
 
 typedef struct pst_call pst_call;
@@ -120,6 +126,8 @@ void pst_evaluate_branch(const pst_expr *expr, pst_evaluation *evaluation, pst_s
 
 /* Fails one row. The message starts with the function and the row's arguments. */
 void pst_call_fail(const pst_call *call, size_t row, const char *format, ...) PST_PRINTF(3, 4) __attribute__((cold));
+/* For a result past PST_LONGEST_RESULT characters or PST_MOST_RESULT_BYTES. */
+void pst_call_fail_too_long(const pst_call *call, size_t row) __attribute__((cold));
 /* Sets the row's double, or fails the row when the number is not finite. */
 void pst_call_set_double(const pst_call *call, size_t row, double number);
 
@@ -140,5 +148,5 @@ static inline void pst_call_commit(pst_call *call, size_t row, size_t length)
     call->room_size -= length;
 }
 
-/* Gives the row a copy of the bytes. */
+/* Gives the row a copy of the bytes, or fails it when they are too many. */
 void pst_call_set_bytes(pst_call *call, size_t row, const char *bytes, size_t length);

@@ -29,6 +29,7 @@ struct parser {
     const char *source;
     const pst_token *next;
     size_t level;
+    size_t *node_count; /* of the whole expression, with the arguments that its functions drop */
     const pst_expr_host *host;
     pst_arena *arena;
     pst_error *error;
@@ -83,10 +84,16 @@ static pst_status fail_too_deep(parser *self, const char *place)
     return PST_UNSUPPORTED;
 }
 
+static pst_status fail_too_large(parser *self, const char *place)
+{
+    return fail_at(self, place, "with its user-defined functions written out, this has more than %d parts", MOST_NODES);
+}
+
 /* Takes the next token as a node. */
 static pst_syntax *take_node(parser *self, pst_syntax_kind kind)
 {
     pst_string text = self->next++->text;
+    ++*self->node_count;
     pst_syntax *node = PST_NEW(self->arena, pst_syntax);
     *node = (pst_syntax){.kind = kind, .source = self->source, .place = text.bytes};
     node->text = pst_arena_text_of_length(self->arena, text.bytes, text.length);
@@ -100,8 +107,7 @@ static pst_status add_argument(parser *self, pst_syntax *call, const pst_syntax 
         call->depth = argument->depth + 1;
     call->size += argument->size + 1;
     if (call->size > MOST_NODES)
-        return fail_at(self, call->place, "with its user-defined functions written out, this has more than %d parts",
-                       MOST_NODES);
+        return fail_too_large(self, call->place);
     return call->depth > MOST_LEVELS ? fail_too_deep(self, call->place) : PST_OK;
 }
 
@@ -209,6 +215,8 @@ static pst_status find_user_function(parser *self, const pst_syntax *call, const
 
 static pst_status expand_user_function(parser *self, pst_syntax *call)
 {
+    if (*self->node_count > MOST_NODES)
+        return fail_too_large(self, call->place);
     parser inner = *self;
     inner.call = call;
     inner.caller = self;
@@ -326,7 +334,8 @@ pst_status pst_expr_parse(const char *text, const pst_expr_host *host, pst_arena
                           pst_error *error)
 {
     pst_syntax *root;
-    PST_TRY(parse_text(&(parser){.host = host, .arena = arena, .error = error}, text, &root));
+    PST_TRY(
+        parse_text(&(parser){.node_count = &(size_t){0}, .host = host, .arena = arena, .error = error}, text, &root));
     *syntax = root;
     return PST_OK;
 }

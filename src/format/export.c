@@ -183,7 +183,7 @@ pst_status pst_export_load(pst_repository *repository, const char *file, pst_err
 {
     pst_arena scratch = {0};
     pst_string content;
-    pst_status status = pst_file_load(file, &scratch, &content, error);
+    pst_status status = pst_file_load_within(file, PST_MOST_LOADED_MEGABYTES, "an export", &scratch, &content, error);
     if (status == PST_OK)
         status = pst_export_read(repository, file, content, error);
     pst_arena_free(&scratch);

@@ -1,9 +1,15 @@
 #include "format/parameter_file.h"
 
 #include "base/file.h"
+#include "base/name_index.h"
 #include "base/utf8.h"
 
 #include <ctype.h>
+
+enum {
+    MOST_MEGABYTES = 64,
+    MOST_IN_SECTION = 20000,
+};
 
 typedef struct {
     const char *name;
@@ -149,13 +155,16 @@ static bool is_for_session(const char *heading)
 
 static pst_status apply_section(reading *self, const section *chosen, pst_error *error)
 {
-    pst_settings seen = {0};
+    if (chosen->assignments.count > MOST_IN_SECTION)
+        return pst_fail(error, PST_INVALID, "%s:%zu: the section passes the limit of %d parameters", self->file,
+                        chosen->line, MOST_IN_SECTION);
+    pst_name_index seen = {0};
     PST_EACH (line, chosen->assignments) {
         if (line->name[strspn(line->name, " \t")] == '$' && strpbrk(line->name, " \t"))
             warn(self, line->line, "'%s' is ignored, because the blanks around a name are part of it", line->name);
-        if (pst_settings_find(&seen, line->name))
+        if (pst_name_index_find(&seen, line->name) != PST_NO_NAME)
             continue;
-        pst_settings_put(&seen, line->name, line->value, self->arena);
+        pst_name_index_add(&seen, line->name, self->arena);
         if (!*line->value || pst_same_name(line->value, "<null>"))
             continue;
         if (self->scope->is_unicode && line->name[0] == '$' && !pst_utf8_is_valid(pst_string_of(line->value)))
@@ -234,7 +243,7 @@ pst_status pst_parameters_load(const char *file, const pst_parameter_scope *scop
                                pst_parameters *parameters, pst_error *error)
 {
     pst_string content;
-    if (pst_file_load(file, arena, &content, error) != PST_OK)
+    if (pst_file_load_within(file, MOST_MEGABYTES, "this kind of file", arena, &content, error) != PST_OK)
         return pst_in_context(PST_INVALID, error, "parameter file");
     if (scope->is_unicode && scope->code_page && !scope->code_page->is_utf8 && !has_byte_order_mark(content)) {
         if (!pst_is_ascii(content) && pst_utf8_is_valid(content))

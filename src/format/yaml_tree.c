@@ -9,20 +9,27 @@
 #include <yaml.h>
 
 enum {
-    MOST_REPEATED_NODES = 1000000, /* these two bound what aliases can blow a small file up to */
+    MOST_MEGABYTES = 256,
+    MOST_REPEATED_NODES = 1000000, /* these three bound what aliases can blow a small file up to */
+    MOST_REPEATED_MEGABYTES = 64,
     MOST_DEPTH = 64,
+    MOST_ANCHORS = 10000, /* libyaml compares each with all before it */
+    MOST_KEYS_UNINDEXED = 16,
 };
 
 typedef struct {
     yaml_document_t document;
     pst_arena *arena;
     size_t node_count;
+    size_t most_text_bytes;
+    size_t text_bytes;
 } conversion;
 
 typedef struct {
     const yaml_parser_t *parser;
     const char *start;
     pst_string rest;
+    bool has_too_many_anchors;
 } feed;
 
 pst_status pst_yaml_fail(const pst_yaml *node, pst_error *error, const char *format, ...)
@@ -34,8 +41,9 @@ pst_status pst_yaml_fail(const pst_yaml *node, pst_error *error, const char *for
     return pst_in_context(PST_INVALID, error, "%s, line %zu", node->path, node->line);
 }
 
-static const char *scalar_text(const conversion *self, const yaml_node_t *node)
+static const char *scalar_text(conversion *self, const yaml_node_t *node)
 {
+    self->text_bytes += node->data.scalar.length;
     return pst_arena_text_of_length(self->arena, (const char *)node->data.scalar.value, node->data.scalar.length);
 }
 
@@ -74,15 +82,37 @@ static pst_status convert_item(conversion *self, yaml_node_item_t index, size_t 
     return convert(self, from, depth + 1, item, error);
 }
 
+static pst_status convert_mapping(conversion *self, const yaml_node_t *from, size_t depth, pst_yaml *node,
+                                  pst_error *error)
+{
+    const yaml_node_pair_t *pair = from->data.mapping.pairs.start;
+    const yaml_node_pair_t *end = from->data.mapping.pairs.top;
+    pst_name_index *keys = end - pair > MOST_KEYS_UNINDEXED ? PST_NEW(self->arena, pst_name_index) : NULL;
+    node->kind = PST_YAML_MAPPING;
+    node->keys = keys;
+    for (; pair < end; pair++) {
+        PST_TRY(convert_entry(self, pair, depth, node, error));
+        if (keys)
+            pst_name_index_add(keys, node->children.items[node->children.count - 1].key, self->arena);
+    }
+    return PST_OK;
+}
+
+static pst_status fail_too_deep(const pst_yaml *node, pst_error *error)
+{
+    return pst_yaml_fail(node, error, "lists and mappings are nested past the limit of %d levels", MOST_DEPTH);
+}
+
 static pst_status convert(conversion *self, const yaml_node_t *from, size_t depth, pst_yaml *node, pst_error *error)
 {
-    if (depth > MOST_DEPTH ||
-        ++self->node_count > MOST_REPEATED_NODES + (size_t)(self->document.nodes.top - self->document.nodes.start))
-        return pst_yaml_fail(node, error, "the file is nested too deeply, or its aliases repeat too much");
+    if (depth > MOST_DEPTH)
+        return fail_too_deep(node, error);
+    if (++self->node_count > MOST_REPEATED_NODES + (size_t)(self->document.nodes.top - self->document.nodes.start) ||
+        self->text_bytes > self->most_text_bytes)
+        return pst_yaml_fail(node, error, "aliases repeat more than the limit of %d values or %d MB of text",
+                             MOST_REPEATED_NODES, MOST_REPEATED_MEGABYTES);
     if (from->type == YAML_MAPPING_NODE) {
-        node->kind = PST_YAML_MAPPING;
-        for (const yaml_node_pair_t *pair = from->data.mapping.pairs.start; pair < from->data.mapping.pairs.top; pair++)
-            PST_TRY(convert_entry(self, pair, depth, node, error));
+        PST_TRY(convert_mapping(self, from, depth, node, error));
     } else if (from->type == YAML_SEQUENCE_NODE) {
         node->kind = PST_YAML_SEQUENCE;
         const yaml_node_item_t *end = from->data.sequence.items.top;
@@ -118,6 +148,11 @@ static const char *advice_for(const yaml_parser_t *parser)
     return "";
 }
 
+static bool is_too_deep(const yaml_parser_t *parser)
+{
+    return parser->flow_level > MOST_DEPTH || parser->indents.top - parser->indents.start > MOST_DEPTH + 1;
+}
+
 /* For each token libyaml looks at every open bracket, so a file of brackets is cut off before its end. */
 static int give_bytes(void *self, unsigned char *bytes, size_t room, size_t *length)
 {
@@ -127,16 +162,21 @@ static int give_bytes(void *self, unsigned char *bytes, size_t room, size_t *len
     *length = input->rest.length < room ? input->rest.length : room;
     memcpy(bytes, input->rest.bytes, *length);
     input->rest = (pst_string){input->rest.bytes + *length, input->rest.length - *length};
-    return input->parser->flow_level <= MOST_DEPTH;
+    input->has_too_many_anchors = input->parser->aliases.top - input->parser->aliases.start > MOST_ANCHORS;
+    return !is_too_deep(input->parser) && !input->has_too_many_anchors;
 }
 
 static pst_status read_document(yaml_parser_t *parser, pst_arena *arena, pst_yaml *top, pst_error *error)
 {
-    conversion self = {.arena = arena};
+    const feed *input = parser->read_handler_data;
+    size_t size = (size_t)(input->rest.bytes - input->start) + input->rest.length;
+    conversion self = {.arena = arena, .most_text_bytes = size + ((size_t)MOST_REPEATED_MEGABYTES << 20)};
     if (!yaml_parser_load(parser, &self.document)) {
         top->line = parser->mark.line + 1;
-        if (parser->flow_level > MOST_DEPTH)
-            return pst_yaml_fail(top, error, "brackets are nested more than %d deep", MOST_DEPTH);
+        if (is_too_deep(parser))
+            return fail_too_deep(top, error);
+        if (input->has_too_many_anchors)
+            return pst_yaml_fail(top, error, "the file passes the limit of %d anchors", MOST_ANCHORS);
         top->line = problem_line(parser);
         return pst_yaml_fail(top, error, "this is not YAML: %s%s", parser->problem ? parser->problem : "out of memory",
                              advice_for(parser));
@@ -155,7 +195,7 @@ pst_status pst_yaml_load(const char *path, pst_arena *arena, pst_yaml *top, pst_
 {
     *top = (pst_yaml){.path = path, .line = 1};
     pst_string content;
-    PST_TRY(pst_file_load(path, arena, &content, error));
+    PST_TRY(pst_file_load_within(path, MOST_MEGABYTES, "a YAML file", arena, &content, error));
     return pst_yaml_read(path, content, arena, top, error);
 }
 
@@ -165,7 +205,7 @@ pst_status pst_yaml_read(const char *path, pst_string content, pst_arena *arena,
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return pst_fail(error, PST_FAILED, "%s: out of memory", path);
-    feed input = {&parser, content.bytes, content};
+    feed input = {&parser, content.bytes, content, false};
     yaml_parser_set_input(&parser, give_bytes, &input);
     pst_yaml next = *top;
     pst_status status = read_document(&parser, arena, top, error);
@@ -179,6 +219,10 @@ pst_status pst_yaml_read(const char *path, pst_string content, pst_arena *arena,
 
 const pst_yaml *pst_yaml_find(const pst_yaml *node, const char *key)
 {
+    if (node->keys) {
+        size_t position = pst_name_index_find(node->keys, key);
+        return position == PST_NO_NAME ? NULL : &node->children.items[position];
+    }
     PST_EACH (child, node->children) {
         if (child->key && pst_same_name(child->key, key))
             return child;

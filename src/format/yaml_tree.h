@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/name_index.h"
 #include "base/text.h"
 
 typedef enum {
@@ -21,6 +21,7 @@ struct pst_yaml {
     const char *key; /* NULL unless it is an entry of a mapping */
     const char *text;
     PST_LIST(pst_yaml) children;
+    const pst_name_index *keys; /* of a large mapping that was read; otherwise NULL */
     const char *path;
     size_t line;
     bool is_inline; /* for printing: on one line, if that is short */

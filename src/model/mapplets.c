@@ -1,6 +1,7 @@
 #include "model/mapplets.h"
 
 #include "base/text.h"
+#include "model/limits.h"
 
 typedef struct {
     const pst_repository *repository;
@@ -112,6 +113,8 @@ static pst_status add_content(const expansion *self, const pst_instance *outer, 
     mapplet = open_boundaries(self, mapplet);
     PST_EACH (inner, mapplet->instances)
         PST_TRY(add_inner_instance(self, outer, mapplet, inner, error));
+    /* Each link ends at a port of its own. */
+    PST_TRY(pst_check_mapping_size(self->result->instances.count, self->result->links.count, error));
     PST_EACH (inner, mapplet->links) {
         pst_link *link = PST_APPEND(self->arena, self->result->links);
         *link = *inner;

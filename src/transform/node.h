@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/name_index.h"
 #include "engine/connector.h"
 #include "engine/plan.h"
 #include "expr/expr.h"
@@ -82,6 +83,7 @@ struct pst_node {
     const pst_properties *properties;
     pst_endpoint endpoint;
     PST_LIST(pst_node_port) ports;
+    pst_name_index port_names;
     pst_tally tally;
     size_t position; /* among the binder's nodes */
 
@@ -108,3 +110,5 @@ static inline bool pst_port_is(const pst_node_port *port, pst_port_flag flag)
 /* These two give NULL for an unknown name. */
 pst_node *pst_find_node(const pst_nodes *nodes, const char *name);
 pst_node_port *pst_find_port(const pst_node *node, const char *name);
+/* The port has no type yet. It moves when another is added. */
+pst_node_port *pst_add_node_port(pst_node *node, const pst_port *definition, pst_arena *arena);

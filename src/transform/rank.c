@@ -254,7 +254,7 @@ static void play_from_disk(ranker *step, pst_morsel *morsel)
     pst_disk_sort *sort = &step->disk.sort;
     pst_vector indexes = pst_vector_new(morsel->memory, PST_INTEGER, morsel->batch_rows);
     for (const pst_record *record; (record = pst_disk_sort_peek(sort)); pst_disk_sort_advance(sort)) {
-        if (played.count == morsel->batch_rows)
+        if (pst_played_is_full(&played, morsel))
             break;
         uint64_t index = next_rank_index(step, record->key);
         if (index == 0)

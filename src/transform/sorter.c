@@ -103,7 +103,7 @@ static void play_from_disk(sorter *step, pst_morsel *morsel)
         return;
     pst_disk_sort *sort = &step->disk.sort;
     for (const pst_record *record; (record = pst_disk_sort_peek(sort)); pst_disk_sort_advance(sort)) {
-        if (played.count == morsel->batch_rows)
+        if (pst_played_is_full(&played, morsel))
             break;
         if (!step->is_distinct || pst_last_key_changes(&step->last_played, record->key))
             pst_played_add(&played, record->row, morsel->memory);

@@ -317,3 +317,12 @@ size_t pst_decimal_write(pst_decimal value, char *text)
         return pst_double_write(pst_decimal_to_double(value), text);
     return pst_decimal_write_scaled(value, scale, text);
 }
+
+bool pst_decimal_is_sound(pst_decimal value)
+{
+    const __int128 limit = (__int128)100000000000000 * 100000000000000;
+    __int128 coefficient = pst_decimal_coefficient(value);
+    int scale = pst_decimal_scale(value);
+    return coefficient > -limit && coefficient < limit && scale <= LARGEST_SCALE &&
+           scale >= PST_DECIMAL_DIGITS - DBL_MAX_10_EXP;
+}

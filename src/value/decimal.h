@@ -36,6 +36,8 @@ static inline int pst_decimal_scale(pst_decimal value)
     return (int16_t)(uint16_t)value.packed;
 }
 
+/* For bits from a file: whether they are a value that these calls could have made. */
+bool pst_decimal_is_sound(pst_decimal value);
 int pst_decimal_compare(pst_decimal left, pst_decimal right);
 /* Rounds half away from zero, or adds zeros, to reach the type's scale. False when the digits do not fit. */
 bool pst_decimal_fit(pst_decimal value, int precision, int scale, pst_decimal *fitted);

@@ -49,6 +49,16 @@ pst_value pst_value_zero(pst_kind kind)
     return (pst_value){.date = {0, 0}};
 }
 
+bool pst_value_is_sound(pst_kind kind, pst_value value)
+{
+    const uint64_t nanoseconds_in_second = 1000000000;
+    if (value.is_null || pst_kind_has_bytes(kind))
+        return true;
+    if (kind == PST_DATE)
+        return pst_date_is_in_range(value.date) && (uint64_t)value.date.nanoseconds < nanoseconds_in_second;
+    return kind != PST_DECIMAL || pst_decimal_is_sound(value.decimal);
+}
+
 int pst_value_compare(pst_kind kind, pst_value left, pst_value right)
 {
     switch (kind) {

@@ -86,6 +86,8 @@ static inline void pst_vector_set(pst_vector vector, pst_kind kind, size_t row, 
 
 /* Zero, the empty string or 0001-01-01: what a variable port starts with. */
 pst_value pst_value_zero(pst_kind kind);
+/* For bits from a file: whether they are a value of the kind. The bytes of a string are not looked at. */
+bool pst_value_is_sound(pst_kind kind, pst_value value);
 /* Orders two values that are not NULL. */
 int pst_value_compare(pst_kind kind, pst_value left, pst_value right);
 

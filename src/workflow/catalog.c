@@ -2,11 +2,7 @@
 
 #include "base/spelling.h"
 #include "base/text.h"
-
-/* PowerCenter lets no worklet hold itself; the limit only ends a loop in an edited export. */
-enum {
-    MOST_WORKLET_DEPTH = 12
-};
+#include "model/limits.h"
 
 static const char *path_of(const char *prefix, const char *name, pst_arena *arena)
 {
@@ -80,12 +76,16 @@ typedef struct {
     const pst_entry *workflow;
     pst_arena *arena;
     pst_entries sessions;
+    size_t task_count;
 } task_walk;
 
+/* It stops at the limits, past which the check of the workflow refuses it. */
 static void list_tasks(task_walk *walk, const pst_workflow *parent, const char *prefix, int depth)
 {
     pst_error ignored;
     PST_EACH (task, parent->instances) {
+        if (++walk->task_count > PST_MOST_TASKS)
+            return;
         pst_entry entry = *walk->workflow;
         entry.kind = PST_OBJECT_SESSION;
         entry.name = path_of(prefix, task->name, walk->arena);
@@ -94,7 +94,7 @@ static void list_tasks(task_walk *walk, const pst_workflow *parent, const char *
         if (pst_same_name(task->type, "Session") &&
             pst_require_session(walk->repository, parent, task, &entry.session, &ignored) == PST_OK)
             *PST_APPEND(walk->arena, walk->sessions) = entry;
-        else if (pst_same_name(task->type, "Worklet") && depth < MOST_WORKLET_DEPTH &&
+        else if (pst_same_name(task->type, "Worklet") && depth < PST_DEEPEST_WORKLET &&
                  pst_require_worklet(walk->repository, parent, task, &worklet, &ignored) == PST_OK)
             list_tasks(walk, worklet, entry.name, depth + 1);
     }

@@ -1,6 +1,7 @@
 #include "workflow/graph.h"
 
 #include "base/spelling.h"
+#include "model/limits.h"
 #include "workflow/tasks/task.h"
 #include "workflow/variables.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     pst_graph *graph;
     pst_findings *findings;
     bool is_sound;
+    size_t task_count;
 } building;
 
 void pst_add_task_finding(const pst_activity *activity, pst_status status, const char *message, pst_findings *findings)
@@ -53,9 +55,13 @@ static pst_status open_worklet(building *self, pst_activity *activity, pst_error
     const pst_workflow *worklet;
     PST_TRY(pst_require_worklet(self->graph->repository, activity->parent->definition, activity->instance, &worklet,
                                 error));
+    size_t depth = 0;
     for (const pst_activity *outer = activity; outer; outer = outer->parent->owner) {
         if (outer->parent->definition == worklet)
             return pst_fail(error, PST_INVALID, "the worklet %s holds itself", worklet->name);
+        if (++depth > PST_DEEPEST_WORKLET)
+            return pst_fail(error, PST_UNSUPPORTED, "worklets are nested past the limit of %d levels",
+                            PST_DEEPEST_WORKLET);
     }
     pst_job job = activity->parent->job;
     job.name = pst_arena_format(self->graph->arena, "%s.", activity->job.name);
@@ -158,6 +164,19 @@ static pst_status link_tasks(pst_container *container, pst_error *error)
     return PST_OK;
 }
 
+/* Worklets that each hold the next twice make a small export into any number of tasks. */
+static bool count_tasks(building *self, const pst_container *container)
+{
+    bool was_within = self->task_count <= PST_MOST_TASKS;
+    self->task_count += container->definition->instances.count;
+    if (was_within && self->task_count > PST_MOST_TASKS) {
+        pst_error error;
+        pst_error_set(&error, "with those of its worklets, the workflow passes the limit of %d tasks", PST_MOST_TASKS);
+        accept_shape(self, container, PST_UNSUPPORTED, &error);
+    }
+    return self->task_count <= PST_MOST_TASKS;
+}
+
 static pst_container *build_container(building *self, const pst_workflow *definition, pst_activity *owner, pst_job job)
 {
     pst_graph *graph = self->graph;
@@ -170,7 +189,7 @@ static pst_container *build_container(building *self, const pst_workflow *defini
         status = pst_declare_variables(container, &error);
     accept_shape(self, container, status, &error);
     /* Without the parameter file, every task would only repeat that. */
-    if (status != PST_OK)
+    if (status != PST_OK || !count_tasks(self, container))
         return container;
     PST_EACH (instance, definition->instances)
         add_activity(self, container, instance);
@@ -180,7 +199,7 @@ static pst_container *build_container(building *self, const pst_workflow *defini
 
 bool pst_graph_build(pst_graph *graph, const pst_job *job, pst_findings *findings)
 {
-    building self = {graph, findings, true};
+    building self = {graph, findings, true, 0};
     graph->rules = (pst_rules){
         .is_unicode = graph->options->is_unicode,
         .null_comparison = pst_null_comparison_named(

@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 
-from caches import cache_files, once, sets
+from caches import cache_files, once, sets, with_record_changed
 from exports import Export, output
 from harness import as_text
 from servers import only_on
@@ -98,6 +98,18 @@ def test_increments_add_up_to_one_run_over_all_rows(work, group_by):
         assert bool(outcome.lines("out")) == bool(rows)
     touched = {("" if k is None else str(k), s)[:len(group_by)] for k, _, s in nights[-1]}
     assert outcome.lines("out") == [line for line in whole if tuple(line.split(",")[:len(group_by)]) in touched]
+
+
+@once
+def test_a_saved_group_that_does_not_fit_is_refused_despite_its_checksum(work):
+    export = aggregating(output("top string", "MAX(s)"))
+    [(name, sound)] = cache_files(work.run(export, *INCREMENTAL, src="1,2,abc\n")).items()
+    # After the count of rows come the address of MAX's string, its length, its room and a flag.
+    for change in [lambda record: record[:12], lambda record: record[:-1],
+                   lambda record: record[:16] + b"\xff" * 8 + record[24:],
+                   lambda record: record[:28] + b"\x02" + record[29:]]:
+        work.put(name, with_record_changed(sound, change))
+        assert "does not fit the heading" in work.run(export, *INCREMENTAL, code=1).messages
 
 
 @once

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from caches import cache_files, make_dynamic, once, sets
+from caches import cache_files, make_dynamic, once, sets, with_record_changed
 from exports import Export
 from harness import as_text
 from servers import only_on
@@ -117,6 +117,20 @@ def test_a_damaged_or_foreign_file_is_named_with_its_offset_and_nothing_is_touch
         outcome = work.run_once(export)
         assert outcome.code == 1 and "Cache/rates.dat, offset " in outcome.messages
         assert cache_files(outcome) == {"Cache/rates.dat": content} and outcome.lines("out") == ["1,old"]
+
+
+@once
+def test_a_record_that_does_not_fit_the_heading_is_refused_despite_its_checksum(work):
+    export = looking_up(NAMED, ("p", "v", "d"))
+    sound = cache_files(build(work, export))["Cache/rates.dat"]
+    assert with_record_changed(sound, bytes) == sound
+    # The record has k in 9 bytes, v after its length, and then d.
+    for change in [lambda record: record[:-1], lambda record: record + b"x", lambda record: b"",
+                   lambda record: record[:9] + b"\xff\xff\xff\x7f" + record[13:],
+                   lambda record: record[:16] + b"\x01" + b"\x7f" * 12 + record[29:]]:
+        work.put("Cache/rates.dat", with_record_changed(sound, change))
+        outcome = work.run_once(export)
+        assert outcome.code == 1 and "does not fit the heading" in outcome.messages
 
 
 @once

@@ -173,8 +173,8 @@ def test_a_password_in_a_job_reaches_no_message(work):
 
 
 @pytest.mark.parametrize("text, message", [
-    ("steps: " + "[" * 1000000, "line 1: brackets are nested more than 64 deep"),
-    ("steps: &loop [*loop]", "line 1: the file is nested too deeply, or its aliases repeat too much"),
+    ("steps: " + "[" * 1000000, "line 1: lists and mappings are nested past the limit of 64 levels"),
+    ("steps: &loop [*loop]", "line 1: lists and mappings are nested past the limit of 64 levels"),
 ], ids=["brackets", "alias"])
 def test_endless_nesting_is_refused(work, text, message):
     done = penstock("run", work.put("job.yaml", text), cwd=work.root)

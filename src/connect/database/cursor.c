@@ -99,18 +99,23 @@ uint64_t pst_cursor_affected(const pst_cursor *cursor)
     return cursor->affected;
 }
 
-/* A row has one error at most, that of its first bad value. A bad value is left NULL. */
-static void read_row(const pst_cursor *cursor, const pst_cell *cells, pst_arena *arena, pst_fetched *fetched)
+/* A row has one error at most, that of its first bad value. A bad value is left NULL. Returns the bytes of its strings.
+ */
+static size_t read_row(const pst_cursor *cursor, const pst_cell *cells, pst_arena *arena, pst_fetched *fetched)
 {
     static const pst_cell absent = {.kind = PST_CELL_NULL};
     size_t row = fetched->row_count++;
     bool has_error = false;
+    size_t size = 0;
     for (size_t i = 0; i < cursor->type_count; i++) {
         const pst_cell *cell = i < cursor->names.count ? &cells[i] : &absent;
         const char *misfit =
             pst_cell_read(cell, cursor->types[i], cursor->database->spec.rules, arena, fetched->columns[i], row);
-        if (!misfit)
+        if (!misfit) {
+            if (pst_kind_has_bytes(cursor->types[i].kind) && !fetched->columns[i].nulls[row])
+                size += fetched->columns[i].strings[row].length;
             continue;
+        }
         fetched->columns[i].nulls[row] = true;
         if (!has_error) {
             const char *port = pst_arena_text(arena, cursor->names.items[i]);
@@ -118,6 +123,7 @@ static void read_row(const pst_cursor *cursor, const pst_cell *cells, pst_arena 
         }
         has_error = true;
     }
+    return size;
 }
 
 pst_status pst_cursor_fetch(pst_cursor *cursor, size_t most_rows, pst_arena *arena, pst_fetched *fetched,
@@ -126,12 +132,14 @@ pst_status pst_cursor_fetch(pst_cursor *cursor, size_t most_rows, pst_arena *are
     *fetched = (pst_fetched){.columns = PST_TAKE_ARRAY(arena, pst_vector, cursor->type_count)};
     for (size_t i = 0; i < cursor->type_count; i++)
         fetched->columns[i] = pst_vector_new(arena, cursor->types[i].kind, most_rows);
-    while (fetched->row_count < most_rows) {
+    const size_t most_bytes = 4 << 20;
+    size_t size = 0;
+    while (fetched->row_count < most_rows && (size < most_bytes || fetched->row_count < 2)) {
         const pst_cell *cells;
         PST_TRY(next_row(cursor, &cells, error));
         if (!cells)
             break;
-        read_row(cursor, cells, arena, fetched);
+        size += read_row(cursor, cells, arena, fetched);
     }
     return PST_OK;
 }

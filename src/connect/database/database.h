@@ -128,7 +128,8 @@ typedef struct {
     pst_row_errors errors; /* values that do not fit their type; port is the result column's name */
 } pst_fetched;
 
-/* All that is fetched lives in the arena. Strings are cut to their precision. */
+/* All that is fetched lives in the arena. Strings are cut to their precision. Wide rows come fewer at a
+ * time, but never fewer than two where two are left and wanted. */
 PST_MUST_USE pst_status pst_cursor_fetch(pst_cursor *cursor, size_t most_rows, pst_arena *arena, pst_fetched *fetched,
                                          pst_error *error);
 void pst_cursor_close(pst_cursor *cursor); /* accepts NULL */

@@ -118,22 +118,24 @@ static void prepend_unfinished(pst_framer *framer, pst_file_frame *frame)
     frame->chunk.bytes -= length;
     frame->chunk.length += length;
     memcpy(frame->chunk.bytes, framer->unfinished.bytes, length);
+    framer->unfinished.length = 0;
+}
+
+static bool has_row_for_each_line(const pst_file_layout *layout)
+{
+    return layout->is_delimited ? !layout->dialect.quotes_span_lines : layout->is_line_sequential;
 }
 
 /* A line that is too long stays so without its middle. Its last byte is kept, since that may be a CR. */
 static void keep_unfinished(pst_framer *framer, pst_file_frame *frame, size_t whole)
 {
-    const pst_file_layout *layout = framer->layout;
-    pst_string rest = {frame->chunk.bytes + whole, frame->chunk.length - whole};
+    pst_buffer *kept = &framer->unfinished;
+    pst_buffer_add(kept, frame->chunk.bytes + whole, frame->chunk.length - whole);
     frame->chunk.length = whole;
-    framer->unfinished.length = 0;
-    bool ends_with_line = layout->is_delimited ? !layout->dialect.quotes_span_lines : layout->is_line_sequential;
-    size_t most = layout->longest_row + KEPT_EXCESS;
-    if (ends_with_line && rest.length > most) {
-        pst_buffer_add(&framer->unfinished, rest.bytes, most);
-        pst_buffer_add_byte(&framer->unfinished, rest.bytes[rest.length - 1]);
-    } else {
-        pst_buffer_add(&framer->unfinished, rest.bytes, rest.length);
+    size_t most = framer->layout->longest_row + KEPT_EXCESS;
+    if (has_row_for_each_line(framer->layout) && kept->length > most) {
+        kept->bytes[most] = kept->bytes[kept->length - 1];
+        kept->length = most + 1;
     }
 }
 
@@ -189,7 +191,7 @@ static pst_status prepare_text(pst_framer *framer, pst_file_frame *frame, pst_er
     if (frame->piece->is_last)
         pst_file_close(&frame->piece->file->file);
     if (is_first) {
-        framer->lines = framer->records = framer->unfinished.length = 0;
+        framer->lines = framer->records = framer->searched = framer->unfinished.length = 0;
         pst_status status = take_wide_mark(framer, frame, error);
         if (status != PST_OK) {
             frame->chunk.length = 0;
@@ -203,17 +205,34 @@ static pst_status prepare_text(pst_framer *framer, pst_file_frame *frame, pst_er
         decode(framer, frame);
     if (is_first)
         drop_start(frame, frame->chunk.length - pst_without_byte_order_mark(text_of(frame)).length);
-    prepend_unfinished(framer, frame);
     return PST_OK;
+}
+
+/* To copy and search a long record once for each of its pieces would take time that grows with its square. */
+static bool is_worth_searching(const pst_framer *framer, const pst_file_frame *frame)
+{
+    const pst_file_layout *layout = framer->layout;
+    if (frame->piece->is_last)
+        return true;
+    if (!has_row_for_each_line(layout))
+        return framer->unfinished.length + frame->chunk.length >= framer->searched + framer->searched / 4;
+    const char *line_end = layout->is_delimited ? &layout->dialect.row_delimiter : layout->line_feed.bytes;
+    return memchr(frame->chunk.bytes, *line_end, frame->chunk.length) != NULL;
 }
 
 pst_status pst_framer_advance(pst_framer *framer, pst_file_frame *frame, pst_error *error)
 {
     const pst_file_layout *layout = framer->layout;
     PST_TRY(prepare_text(framer, frame, error));
-    keep_unfinished(framer, frame, find_records(layout, frame));
     frame->first_line = framer->lines + 1;
     frame->records_before = framer->records;
+    if (!is_worth_searching(framer, frame)) {
+        keep_unfinished(framer, frame, 0);
+        return PST_OK;
+    }
+    prepend_unfinished(framer, frame);
+    keep_unfinished(framer, frame, find_records(layout, frame));
+    framer->searched = framer->unfinished.length;
     bool is_cut = frame->chunk.records != NULL;
     framer->lines += is_cut ? frame->chunk.line_count : frame->line_ends;
     framer->records += is_cut ? frame->chunk.record_count : frame->line_ends;

@@ -15,7 +15,8 @@ typedef struct {
     pst_converter *decoder;
     pst_buffer decoded;
     pst_buffer unfinished;
-    uint64_t lines; /* of the current file so far */
+    size_t searched; /* the bytes of that in which no record ends */
+    uint64_t lines;  /* of the current file so far */
     uint64_t records;
     const char *first_utf8_file; /* one that has UTF-8's byte-order mark, but is read in another code page */
 } pst_framer;

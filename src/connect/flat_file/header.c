@@ -1,5 +1,6 @@
 #include "connect/flat_file/header.h"
 
+#include "base/name_index.h"
 #include "base/spelling.h"
 #include "base/utf8.h"
 #include "connect/flat_file/delimited.h"
@@ -67,16 +68,14 @@ static pst_text_list names_in(const pst_file_layout *layout, const pst_file_fram
 }
 
 /* The number of names that are the heading, in the nearest way that any is: exactly, but for case, or by key. */
-static size_t find_heading(const pst_text_list *names, const pst_text_list *keys, const char *heading, size_t *place,
+static size_t find_heading(const pst_name_index *names, const pst_name_index *keys, const char *heading, size_t *place,
                            pst_arena *memory)
 {
     const char *key = heading_key(heading, memory);
     size_t count = 0;
-    for (int way = 0; way < 3 && count == 0; way++) {
-        for (size_t i = 0; i < names->count; i++) {
-            const char *name = names->items[i];
-            bool is_same = way == 0 ? strcmp(name, heading) == 0 : pst_same_name(name, heading);
-            if (way == 2 ? !*key || strcmp(keys->items[i], key) != 0 : !is_same)
+    for (int way = 0; way < (*key ? 3 : 2) && count == 0; way++) {
+        PST_EACH_NAMESAKE (i, way == 2 ? keys : names, way == 2 ? key : heading) {
+            if (way == 0 && strcmp(names->names.items[i], heading) != 0)
                 continue;
             *place = i;
             count++;
@@ -137,16 +136,19 @@ static pst_status try_record(pst_header_search *search, const pst_file_frame *fr
     pst_arena *memory = frame->chunk.memory;
     uint64_t line = frame->first_line + record->line;
     pst_text_list names = names_in(layout, frame, record);
-    pst_text_list keys = {0};
-    PST_EACH (name, names)
-        *PST_APPEND(memory, keys) = heading_key(*name, memory);
+    pst_name_index index = {0};
+    pst_name_index keys = {0};
+    PST_EACH (name, names) {
+        pst_name_index_add(&index, *name, memory);
+        pst_name_index_add(&keys, heading_key(*name, memory), memory);
+    }
     size_t *places = PST_NEW_ARRAY(&search->arena, size_t, layout->field_count);
     const char *missing = NULL;
     const char *repeated = NULL;
     size_t found = 0;
     for (size_t i = layout->field_count; i-- > 0;) {
         const pst_field_format *field = &layout->fields[i];
-        size_t count = field->is_file_name ? 1 : find_heading(&names, &keys, field->heading, &places[i], memory);
+        size_t count = field->is_file_name ? 1 : find_heading(&index, &keys, field->heading, &places[i], memory);
         missing = count == 0 ? field->heading : missing;
         repeated = count > 1 ? field->heading : repeated;
         found += count > 0;

@@ -155,7 +155,7 @@ static size_t longest_row(const binding *state)
     characters += (layout->stored_field_count - 1) * layout->dialect.delimiters.items[0].length;
     size_t most_bytes = layout->code_page ? layout->code_page->most_bytes : 1;
     size_t longest = characters * (layout->decodes_first ? 3 : most_bytes);
-    if (layout->has_header || (layout->is_strict && longest > LONGEST_OPEN_ROW))
+    if (layout->has_header || ((layout->is_strict || layout->dialect.quotes_span_lines) && longest > LONGEST_OPEN_ROW))
         longest = LONGEST_OPEN_ROW;
     int64_t buffer_length = pst_property_integer(state->spec->session, "Line Sequential buffer length");
     if (buffer_length > (int64_t)longest)
@@ -244,7 +244,8 @@ static pst_status measure_record(const binding *state, pst_error *error)
                             field->name, field->width, layout->code_page->name);
     }
     if (layout->record_width > LONGEST_ROW_EVER || (layout->record_width == 0 && state->use == PST_FILE_READ))
-        return pst_fail(error, PST_INVALID, "a record cannot be %zu bytes wide", layout->record_width);
+        return pst_fail(error, PST_INVALID, "a record cannot be %zu bytes wide; the limit is %d MB",
+                        layout->record_width, LONGEST_ROW_EVER >> 20);
     layout->longest_row = layout->record_width;
     return PST_OK;
 }

@@ -89,6 +89,12 @@ static pst_status refuse(const pst_cache_reader *reader, const char *fault, pst_
     return pst_fail(error, PST_FAILED, "%s, offset %" PRId64 ": %s", reader->file->path, reader->offset, fault);
 }
 
+pst_status pst_cache_reader_refuse_record(const pst_cache_reader *reader, pst_error *error)
+{
+    return refuse(reader, "the cache file is damaged: a record of the block that ends here does not fit the heading",
+                  error);
+}
+
 static pst_status read_part(const pst_cache_reader *reader, size_t skipped, void *bytes, size_t size, pst_error *error)
 {
     size_t got = 0;

@@ -36,6 +36,8 @@ typedef struct {
 
 PST_MUST_USE pst_status pst_cache_reader_start(pst_cache_reader *reader, const pst_file *file, pst_arena *arena,
                                                pst_settings *heading, pst_error *error);
+/* For a record that has passed its checksum and yet is not what the heading promises. Yields PST_FAILED. */
+PST_MUST_USE pst_status pst_cache_reader_refuse_record(const pst_cache_reader *reader, pst_error *error);
 /* The records of the next block, in the arena. There are none at the end. */
 PST_MUST_USE pst_status pst_cache_reader_next(pst_cache_reader *reader, pst_arena *arena, pst_cache_records *records,
                                               pst_error *error);

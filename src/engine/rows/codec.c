@@ -36,6 +36,26 @@ size_t pst_row_length(const pst_row_layout *layout, const char *bytes)
     return size;
 }
 
+bool pst_row_is_sound(const pst_row_layout *layout, pst_string row)
+{
+    size_t done = 0;
+    PST_EACH (coded, *layout) {
+        size_t size = least_size(coded->kind);
+        if (row.length < done + size)
+            return false;
+        coded_length length = 0;
+        pst_value value = {.date = {0, 0}, .is_null = !row.bytes[done]};
+        if (pst_kind_has_bytes(coded->kind))
+            memcpy(&length, row.bytes + done, sizeof length);
+        else
+            memcpy(&value, row.bytes + done + 1, size - 1);
+        if (!pst_value_is_sound(coded->kind, value))
+            return false;
+        done += size + length - (length > 0);
+    }
+    return done == row.length;
+}
+
 void pst_rows_measure(const pst_row_layout *layout, const pst_vector *columns, pst_selection rows, size_t *sizes)
 {
     size_t least = pst_row_layout_least_size(layout);

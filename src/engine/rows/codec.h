@@ -25,6 +25,9 @@ size_t pst_row_layout_least_size(const pst_row_layout *layout);
 /* Of one encoded row. */
 size_t pst_row_length(const pst_row_layout *layout, const char *bytes);
 
+/* For bytes from a file: whether they are one row of the layout, no more and no less. */
+bool pst_row_is_sound(const pst_row_layout *layout, pst_string row);
+
 /* In these three, entry i of the array belongs to row rows.rows[i]. */
 
 /* Adds the size of each row to sizes. */

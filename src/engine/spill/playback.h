@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const char **rows;
     size_t count;
+    size_t size;
 } pst_played_rows;
 
 /* Takes the turn, and makes room for a batch. False when there is nothing to play. */
@@ -29,4 +30,11 @@ pst_batch *pst_playback_leave(pst_playback *playback, pst_morsel *morsel, pst_pl
 static inline void pst_played_add(pst_played_rows *played, pst_string row, pst_arena *memory)
 {
     played->rows[played->count++] = pst_arena_copy(memory, row.bytes, row.length);
+    played->size += row.length;
+}
+
+static inline bool pst_played_is_full(const pst_played_rows *played, const pst_morsel *morsel)
+{
+    const size_t most_bytes = 4 << 20;
+    return played->count == morsel->batch_rows || played->size >= most_bytes;
 }

@@ -312,6 +312,37 @@ bool pst_aggregate_keeps_all_values(const pst_aggregate_call *call)
     return call->update == update_sample;
 }
 
+static bool is_flag(const void *state, size_t offset)
+{
+    return ((const unsigned char *)state)[offset] <= 1;
+}
+
+/* Far from where more rows could make it overflow. */
+static bool is_count(int64_t count)
+{
+    return count > INT64_MIN / 2 && count < INT64_MAX / 2;
+}
+
+static bool is_sound_total(const pst_total *total, pst_kind kind)
+{
+    if (!is_flag(total, offsetof(pst_total, has_values)) || !is_flag(total, offsetof(pst_total, has_overflowed)) ||
+        !is_count(total->count))
+        return false;
+    if (kind == PST_DECIMAL)
+        return total->has_overflowed || pst_decimal_is_sound(total->decimal);
+    return kind == PST_DOUBLE || is_count((int64_t)(total->integer >> 64));
+}
+
+bool pst_aggregate_is_sound(const pst_aggregate_call *call, const void *state)
+{
+    pst_kind kind = call->result_type.kind;
+    if (call->update == update_totals)
+        return is_sound_total(state, kind);
+    if (call->update == update_kept)
+        return is_flag(state, offsetof(kept_value, has_value)) && pst_value_is_sound(kind, value_of(state));
+    return call->update != update_counts || is_count(*(const int64_t *)state);
+}
+
 static bool keeps_bytes(const pst_aggregate_call *call, const kept_value *state)
 {
     return call->update == update_kept && pst_kind_has_bytes(call->result_type.kind) && state->has_value;

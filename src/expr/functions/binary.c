@@ -46,7 +46,7 @@ static bool inflate_all(pst_string compressed, pst_buffer *output)
 {
     z_stream stream = {.next_in = (const Bytef *)compressed.bytes, .avail_in = (uInt)compressed.length};
     int status = inflateInit(&stream);
-    while (status == Z_OK && output->length <= PST_LONGEST_STRING) {
+    while (status == Z_OK && output->length <= PST_LONGEST_RESULT) {
         stream.next_out = (Bytef *)pst_buffer_reserve(output, INFLATE_STEP_BYTES);
         stream.avail_out = INFLATE_STEP_BYTES;
         status = inflate(&stream, Z_NO_FLUSH);

@@ -125,6 +125,10 @@ static void encode_base64(pst_call *call)
 {
     PST_EACH_ROW (row, call->rows) {
         pst_string bytes = pst_string_at(call->operands[0], row);
+        if (bytes.length / 3 * 4 > PST_MOST_RESULT_BYTES) {
+            pst_call_fail_too_long(call, row);
+            continue;
+        }
         unsigned char *text = (unsigned char *)pst_call_reserve(call, (bytes.length + 2) / 3 * 4 + 1);
         pst_call_commit(call, row,
                         (size_t)EVP_EncodeBlock(text, (const unsigned char *)bytes.bytes, (int)bytes.length));
@@ -158,6 +162,10 @@ static void encode_hex(pst_call *call)
     static const char digits[] = "0123456789ABCDEF";
     PST_EACH_ROW (row, call->rows) {
         pst_string bytes = pst_string_at(call->operands[0], row);
+        if (2 * bytes.length > PST_MOST_RESULT_BYTES) {
+            pst_call_fail_too_long(call, row);
+            continue;
+        }
         char *text = pst_call_reserve(call, 2 * bytes.length);
         for (size_t i = 0; i < bytes.length; i++) {
             text[2 * i] = digits[(unsigned char)bytes.bytes[i] / 16];

@@ -16,6 +16,8 @@ enum {
     PATTERN,
     FROM_START = 3, /* of REG_EXTRACT */
     MESSAGE_CAPACITY = 256,
+    MOST_STEPS = 10000000,
+    MOST_MEGABYTES = 256, /* for the places that a match may go back to */
 };
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     uint32_t own_options;
     const pcre2_code *code;
     pcre2_match_data *match;
+    pcre2_match_context *limits;
     pst_buffer output;
 } matcher;
 
@@ -85,12 +88,17 @@ static int find_match(matcher *self, size_t row, size_t offset, uint32_t options
     pst_string text = pst_string_at(self->call->operands[SUBJECT], row);
     PCRE2_SPTR subject = (PCRE2_SPTR)text.bytes;
     options |= offset ? PCRE2_NO_UTF_CHECK : 0;
-    int outcome = pcre2_match(self->code, subject, text.length, offset, options, self->match, NULL);
+    int outcome = pcre2_match(self->code, subject, text.length, offset, options, self->match, self->limits);
     if (outcome == PCRE2_ERROR_JIT_STACKLIMIT)
-        outcome = pcre2_match(self->code, subject, text.length, offset, options | PCRE2_NO_JIT, self->match, NULL);
+        outcome =
+            pcre2_match(self->code, subject, text.length, offset, options | PCRE2_NO_JIT, self->match, self->limits);
     if (outcome == PCRE2_ERROR_NOMEMORY)
         pst_out_of_memory();
-    if (outcome < PCRE2_ERROR_NOMATCH) {
+    if (outcome == PCRE2_ERROR_MATCHLIMIT) {
+        pst_call_fail(self->call, row, "the pattern passes the limit of %d steps for a match", MOST_STEPS);
+    } else if (outcome == PCRE2_ERROR_HEAPLIMIT) {
+        pst_call_fail(self->call, row, "the pattern passes the limit of %d MB for a match", MOST_MEGABYTES);
+    } else if (outcome < PCRE2_ERROR_NOMATCH) {
         char message[MESSAGE_CAPACITY];
         pcre2_get_error_message(outcome, (PCRE2_UCHAR *)message, sizeof message);
         pst_call_fail(self->call, row, "%s", message);
@@ -119,7 +127,7 @@ static void extract(matcher *self, size_t row)
 static void add_replacement(matcher *self, size_t row, int group_count)
 {
     pst_string replacement = pst_string_at(self->call->operands[2], row);
-    for (size_t i = 0; i < replacement.length; i++) {
+    for (size_t i = 0; i < replacement.length && self->output.length <= PST_MOST_RESULT_BYTES; i++) {
         pst_string piece = {replacement.bytes + i, 1};
         if (*piece.bytes == '$' && i + 1 < replacement.length && piece.bytes[1] >= '1' && piece.bytes[1] <= '9')
             piece = group_text(self, row, replacement.bytes[++i] - '0', group_count);
@@ -137,9 +145,11 @@ static void replace(matcher *self, size_t row)
     size_t copied = 0;
     uint32_t options = 0;
     self->output.length = 0;
-    for (int64_t count = 0; count != limit; count++) {
+    for (int64_t count = 0; count != limit && self->output.length <= PST_MOST_RESULT_BYTES; count++) {
         int group_count = find_match(self, row, copied, options);
-        if (group_count <= 0)
+        if (group_count < 0)
+            return;
+        if (group_count == 0)
             break;
         pst_buffer_add(&self->output, text.bytes + copied, bounds[0] - copied);
         add_replacement(self, row, group_count);
@@ -152,7 +162,11 @@ static void replace(matcher *self, size_t row)
 
 static void match_rows(pst_call *call)
 {
-    matcher self = {.call = call};
+    matcher self = {.call = call, .limits = pcre2_match_context_create(NULL)};
+    if (!self.limits)
+        pst_out_of_memory();
+    pcre2_set_match_limit(self.limits, MOST_STEPS);
+    pcre2_set_heap_limit(self.limits, MOST_MEGABYTES << 10);
     use_code(&self, call->expr->data);
     PST_EACH_ROW (row, call->rows) {
         if (!call->expr->data && !use_pattern_of(&self, row))
@@ -165,6 +179,7 @@ static void match_rows(pst_call *call)
             replace(&self, row);
     }
     pcre2_match_data_free(self.match);
+    pcre2_match_context_free(self.limits);
     pcre2_code_free(self.own_code);
     pst_buffer_free(&self.output);
 }

@@ -70,7 +70,7 @@ static void replace_in_row(pst_call *call, size_t row, pst_buffer *output)
     }
     output->length = 0;
     size_t copied = 0;
-    for (size_t offset = 0; offset < text.length;) {
+    for (size_t offset = 0; offset < text.length && output->length <= PST_MOST_RESULT_BYTES;) {
         size_t length = match_any(call, row, pst_skip_bytes(text, offset), how);
         if (length == 0) {
             pst_next_character(text, &offset, how.is_unicode);

@@ -8,8 +8,6 @@ enum {
     RIGHT,
 };
 
-static const char *const too_long = "the result is longer than a string can be";
-
 static bool counts_units(const pst_call *call)
 {
     return call->expr->rules->is_unicode;
@@ -26,8 +24,8 @@ void pst_concatenate(pst_call *call)
             is_null &= pst_is_null_at(parts[i], row);
             length += pst_is_null_at(parts[i], row) ? 0 : pst_string_at(parts[i], row).length;
         }
-        if (length > (size_t)PST_LONGEST_STRING * PST_UTF8_MOST_BYTES) {
-            pst_call_fail(call, row, "%s", too_long);
+        if (length > PST_MOST_RESULT_BYTES) {
+            pst_call_fail_too_long(call, row);
             continue;
         }
         char *end = pst_call_reserve(call, length);
@@ -263,8 +261,8 @@ static void pad_strings(pst_call *call)
         pst_string pad = call->expr->argument_count > 2 ? pst_string_at(call->operands[2], row) : pst_string_of(" ");
         if (width < 0)
             call->result.nulls[row] = true;
-        else if (width > PST_LONGEST_STRING)
-            pst_call_fail(call, row, "%s", too_long);
+        else if (width > PST_LONGEST_RESULT)
+            pst_call_fail_too_long(call, row);
         else
             pad_string(call, row, pst_string_at(call->operands[0], row), (size_t)width, pad);
     }

@@ -43,6 +43,7 @@ static pst_fields read_fields_from(pst_job_reader *reader, const pst_yaml *node,
 {
     pst_fields fields = {0};
     const pst_yaml *entries = pst_job_entries(reader, node);
+    pst_job_check_ports(reader, entries, entries->children.count);
     PST_EACH (entry, entries->children) {
         pst_field field = read_field(reader, entry, has_offsets, offset);
         offset = pst_next_offset(&field);

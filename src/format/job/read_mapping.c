@@ -15,6 +15,8 @@ typedef struct {
     pst_job_reader *reader;
     pst_mapping *mapping;
     PST_LIST(step) steps;
+    pst_name_index step_names;
+    size_t port_count;
 } assembly;
 
 /* The inputs that one `from` and `links` serve: those of a step, or of one group of a Union. */
@@ -30,18 +32,16 @@ static void read_step(assembly *self, step *current);
 
 static const pst_outline_of_step *find_step(assembly *self, const pst_yaml *place, const char *name)
 {
-    pst_text_list known = {0};
-    PST_EACH (each, self->steps) {
-        if (each->instance->kind == PST_INSTANCE_TARGET || !pst_same_name(each->instance->name, name))
+    PST_EACH_NAMESAKE (position, &self->step_names, name) {
+        step *each = &self->steps.items[position];
+        if (each->instance->kind == PST_INSTANCE_TARGET)
             continue;
         if (each->is_started && !each->is_done)
             pst_job_fault(self->reader, place, "the rows of %s would run in a circle", name);
         read_step(self, each);
         return &each->outline;
     }
-    PST_EACH (each, self->steps)
-        *PST_APPEND(self->reader->arena, known) = each->instance->name;
-    pst_job_refuse_name(self->reader, place, "the step", name, &known);
+    pst_job_refuse_name(self->reader, place, "the step", name, &self->step_names.names);
     return NULL;
 }
 
@@ -125,7 +125,7 @@ static void refuse_port(assembly *self, const pst_yaml *place, const pst_outline
 static void read_link(assembly *self, const inlet *to, const pst_yaml *entry)
 {
     const pst_outline_of_step *own = &to->step->outline;
-    pst_port *port = (pst_port *)pst_find_named_port(&own->ports, entry->key);
+    pst_port *port = (pst_port *)pst_find_step_port(own, entry->key);
     if (own->is_known && (!port || !(port->flags & to->direction)))
         refuse_port(self, entry, own, entry->key, to->direction);
     const char *path = pst_job_text(self->reader, entry, "");
@@ -144,10 +144,10 @@ static void read_link(assembly *self, const inlet *to, const pst_yaml *entry)
         refuse_port(self, entry, from.step, path, PST_PORT_OUTPUT);
 }
 
-static bool is_listed(const pst_yaml *links, const pst_ports *ports, const pst_port *port)
+static bool is_listed(const pst_yaml *links, const pst_outline_of_step *own, const pst_port *port)
 {
     const pst_yaml *entry = pst_yaml_find(links, port->name);
-    return entry && pst_find_named_port(ports, entry->key) == port;
+    return entry && pst_find_step_port(own, entry->key) == port;
 }
 
 static bool are_all_known(const inlet *to)
@@ -168,7 +168,7 @@ static void link_inlet(assembly *self, const inlet *to)
     PST_EACH (port, *ports) {
         pst_feeder from;
         const pst_port *output;
-        if (!(port->flags & to->direction) || is_listed(links, ports, port))
+        if (!(port->flags & to->direction) || is_listed(links, &to->step->outline, port))
             continue;
         size_t count = pst_find_outputs(&to->feeders, port->name, &from, &output);
         if (count > 1)
@@ -194,7 +194,7 @@ static void link_union(assembly *self, step *current, const pst_transformation *
 {
     const pst_yaml *groups = pst_yaml_find(current->node, "groups");
     const pst_yaml *from = pst_job_items(self->reader, pst_yaml_find(current->node, "from"));
-    for (size_t i = 0; i < transformation->groups.count; i++) {
+    for (size_t i = 0; i < transformation->groups.count && self->reader->status == PST_OK; i++) {
         const char *prefix = pst_arena_format(self->reader->arena, "%s.", transformation->groups.items[i].name);
         bool is_named = groups && i < groups->children.count;
         inlet to = {current, is_named ? &groups->children.items[i] : current->node, {0}, prefix, PST_PORT_OUTPUT};
@@ -226,6 +226,9 @@ static void read_own_step(assembly *self, step *current)
 {
     pst_job_reader *reader = self->reader;
     pst_feeders feeders = feeders_for_ports(self, current->node);
+    /* The steps that wait for their feeders must not go on past a limit. */
+    if (reader->status != PST_OK)
+        return;
     pst_transformation *made = pst_job_read_transformation(reader, current->node, &feeders, current->instance);
     *PST_APPEND(reader->arena, self->mapping->transformations) = made;
     current->instance->type = made->type;
@@ -288,12 +291,16 @@ static void read_step(assembly *self, step *current)
         return;
     current->is_started = true;
     current->outline.instance = current->instance;
+    if (self->reader->status != PST_OK)
+        return;
     if (current->instance->kind == PST_INSTANCE_TRANSFORMATION && !current->instance->is_reusable)
         read_own_step(self, current);
     else
         read_shared_step(self, current);
     current->instance->associated_sources = pst_job_names(self->reader, pst_yaml_find(current->node, "also_reads"));
     current->is_done = true;
+    self->port_count += current->outline.ports.count;
+    pst_job_check_size(self->reader, current->node, self->steps.count, self->port_count);
 }
 
 static pst_instance start_instance(pst_job_reader *reader, const pst_yaml *node)
@@ -363,8 +370,12 @@ pst_mapping *pst_job_read_mapping(pst_job_reader *reader, const pst_yaml *node, 
     mapping->variables = pst_job_read_variables(reader, node);
     assembly self = {.reader = reader, .mapping = mapping};
     const pst_yaml *entries = pst_job_entries(reader, pst_yaml_find(node, "steps"));
-    PST_EACH (entry, entries->children)
-        *PST_APPEND(reader->arena, mapping->instances) = start_instance(reader, entry);
+    pst_job_check_size(reader, node, entries->children.count, 0);
+    PST_EACH (entry, entries->children) {
+        pst_instance instance = start_instance(reader, entry);
+        *PST_APPEND(reader->arena, mapping->instances) = instance;
+        pst_name_index_add(&self.step_names, instance.name, reader->arena);
+    }
     for (size_t i = 0; i < entries->children.count; i++)
         *PST_APPEND(reader->arena, self.steps) =
             (step){.node = &entries->children.items[i], .instance = &mapping->instances.items[i]};

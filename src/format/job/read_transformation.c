@@ -11,9 +11,13 @@ static void read_ports(pst_job_reader *reader, const pst_yaml *node, const pst_f
         pst_job_fault(reader, more, "ports lists every port and with adds to the implied ones, so a step has only one");
     pst_ports ports = all ? (pst_ports){0} : pst_implied_ports(transformation->type, feeders, reader->arena);
     const pst_yaml *entries = pst_job_entries(reader, all ? all : more);
+    pst_name_index implied_names = {0};
+    PST_EACH (port, ports)
+        pst_name_index_add(&implied_names, port->name, reader->arena);
     PST_EACH (entry, entries->children) {
         pst_port port = pst_job_read_port(reader, entry, transformation->type);
-        pst_port *implied = all ? NULL : (pst_port *)pst_find_named_port(&ports, port.name);
+        size_t position = pst_name_index_find(&implied_names, port.name);
+        pst_port *implied = position == PST_NO_NAME ? NULL : &ports.items[position];
         if (implied && !*port.datatype)
             PST_STATE_TYPE(&port, PST_STATED_TYPE(implied));
         *(implied ? implied : PST_APPEND(reader->arena, ports)) = port;
@@ -72,6 +76,8 @@ pst_transformation *pst_job_read_transformation(pst_job_reader *reader, const ps
     PST_EACH (pair, pairs->children)
         *PST_APPEND(reader->arena, made->port_pairs) = (pst_port_pair){pair->key, pst_job_text(reader, pair, "")};
     read_ports(reader, node, feeders, made);
+    size_t copies = pst_has_implied_groups(made) ? made->groups.count : 0;
+    pst_job_check_ports(reader, node, made->ports.count * (1 + copies));
     return made;
 }
 
@@ -103,7 +109,7 @@ void pst_job_finish_ports(pst_job_reader *reader, const pst_yaml *node, pst_tran
                           "the port %s needs a type, such as string or decimal(10,2), since nothing is linked to it",
                           port->name);
     }
-    if (!pst_has_implied_groups(transformation))
+    if (reader->status != PST_OK || !pst_has_implied_groups(transformation))
         return;
     bool is_union = pst_same_name(transformation->type, "Union Transformation");
     size_t count = transformation->ports.count;

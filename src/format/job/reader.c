@@ -2,6 +2,7 @@
 
 #include "base/spelling.h"
 #include "base/text.h"
+#include "model/limits.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,22 @@ void pst_job_fault(pst_job_reader *reader, const pst_yaml *node, const char *for
 void pst_job_refuse_name(pst_job_reader *reader, const pst_yaml *node, const char *what, const char *name,
                          const pst_text_list *known)
 {
-    pst_job_fault(reader, node, "%s '%s' is unknown%s", what, name, pst_suggestion(name, known, reader->arena));
+    if (reader->status == PST_OK)
+        pst_job_fault(reader, node, "%s '%s' is unknown%s", what, name, pst_suggestion(name, known, reader->arena));
+}
+
+void pst_job_check_ports(pst_job_reader *reader, const pst_yaml *node, size_t count)
+{
+    pst_error error;
+    if (pst_check_port_count(count, &error) != PST_OK)
+        pst_job_fault(reader, node, "%s", error.message);
+}
+
+void pst_job_check_size(pst_job_reader *reader, const pst_yaml *node, size_t instances, size_t ports)
+{
+    pst_error error;
+    if (pst_check_mapping_size(instances, ports, &error) != PST_OK)
+        pst_job_fault(reader, node, "%s", error.message);
 }
 
 const char *pst_job_text(pst_job_reader *reader, const pst_yaml *node, const char *usual)

@@ -75,3 +75,7 @@ pst_workflow *pst_job_read_workflow(pst_job_reader *reader, const pst_yaml *node
 void pst_job_read_short(pst_job_reader *reader, const pst_yaml *top);
 /* load.c. The fingerprint is that of the node. */
 void pst_job_add_object(pst_job_reader *reader, const pst_yaml *node, pst_object object);
+
+/* These two make a fault of what passes model/limits.h. */
+void pst_job_check_ports(pst_job_reader *reader, const pst_yaml *node, size_t count);
+void pst_job_check_size(pst_job_reader *reader, const pst_yaml *node, size_t instances, size_t ports);

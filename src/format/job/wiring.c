@@ -47,6 +47,10 @@ pst_outline_of_step pst_outline_step(const pst_repository *repository, const pst
         step.is_router = pst_same_name(transformation->type, "Router");
         step.ports = (pst_ports){transformation->ports.items, transformation->ports.count, transformation->ports.count};
     }
+    PST_EACH (port, step.ports) {
+        pst_name_index_add(&step.port_names, port->name, arena);
+        pst_name_index_add(&step.output_names, pst_output_name(&step, port), arena);
+    }
     return step;
 }
 
@@ -63,12 +67,18 @@ static bool is_output_of(pst_feeder feeder, const pst_port *port)
 const pst_port *pst_find_output(pst_feeder feeder, const char *name)
 {
     const pst_port *found = NULL;
-    PST_EACH (port, feeder.step->ports) {
-        const char *own = pst_output_name(feeder.step, port);
-        if (pst_same_name(own, name) && is_output_of(feeder, port) && (!found || strcmp(own, name) == 0))
+    PST_EACH_NAMESAKE (position, &feeder.step->output_names, name) {
+        const pst_port *port = &feeder.step->ports.items[position];
+        if (is_output_of(feeder, port) && (!found || strcmp(pst_output_name(feeder.step, port), name) == 0))
             found = port;
     }
     return found;
+}
+
+const pst_port *pst_find_step_port(const pst_outline_of_step *step, const char *name)
+{
+    size_t position = pst_name_index_find(&step->port_names, name);
+    return position == PST_NO_NAME ? NULL : &step->ports.items[position];
 }
 
 const pst_port *pst_find_named_port(const pst_ports *ports, const char *name)
@@ -116,11 +126,16 @@ pst_ports pst_implied_ports(const char *step_type, const pst_feeders *feeders, p
         *PST_APPEND(arena, ports) = pst_plain_port("NEXTVAL", pst_usual_type("bigint"), direction);
         *PST_APPEND(arena, ports) = pst_plain_port("CURRVAL", pst_usual_type("bigint"), direction);
     }
+    pst_name_index names = {0};
+    PST_EACH (port, ports)
+        pst_name_index_add(&names, port->name, arena);
     PST_EACH (feeder, *feeders) {
         PST_EACH (port, feeder->step->ports) {
             const char *name = pst_output_name(feeder->step, port);
-            if (is_output_of(*feeder, port) && !pst_find_named_port(&ports, name))
-                *PST_APPEND(arena, ports) = pst_plain_port(name, PST_STATED_TYPE(port), direction);
+            if (!is_output_of(*feeder, port) || pst_name_index_find(&names, name) != PST_NO_NAME)
+                continue;
+            pst_name_index_add(&names, name, arena);
+            *PST_APPEND(arena, ports) = pst_plain_port(name, PST_STATED_TYPE(port), direction);
         }
     }
     return ports;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/name_index.h"
 #include "format/job/declaration.h"
 #include "model/repository.h"
 
@@ -15,6 +16,8 @@ typedef struct {
     bool is_known; /* false when its definition was not given, so that it has no ports */
     bool is_router;
     pst_ports ports; /* those of a source have the types that a qualifier gives them */
+    pst_name_index port_names;
+    pst_name_index output_names;
 } pst_outline_of_step;
 
 /* A step, or one group of a Router, that gives rows. */
@@ -30,7 +33,8 @@ pst_outline_of_step pst_outline_step(const pst_repository *repository, const pst
 
 /* A Router's outputs go by the names of its inputs. */
 const char *pst_output_name(const pst_outline_of_step *step, const pst_port *port);
-/* These two prefer a name in the same case, and give NULL when there is none. */
+/* These three prefer a name in the same case, and give NULL when there is none. */
+const pst_port *pst_find_step_port(const pst_outline_of_step *step, const char *name);
 const pst_port *pst_find_output(pst_feeder feeder, const char *name);
 const pst_port *pst_find_named_port(const pst_ports *ports, const char *name);
 /* The number of feeders that have an output of that name, and the last of them. */

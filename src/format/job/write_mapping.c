@@ -43,7 +43,7 @@ static const pst_outline_of_step *step_named(const drawing *self, const char *na
 static bool has_end(const drawing *self, const char *instance, const char *name, unsigned direction)
 {
     const pst_outline_of_step *step = step_named(self, instance);
-    const pst_port *port = step ? pst_find_named_port(&step->ports, name) : NULL;
+    const pst_port *port = step ? pst_find_step_port(step, name) : NULL;
     return step && (!step->is_known || (port && (port->flags & direction)));
 }
 
@@ -72,7 +72,7 @@ static input input_from(const drawing *self, const char *name, const pst_link *l
     if (!link)
         return (input){.name = name};
     const pst_outline_of_step *step = step_named(self, link->from_instance);
-    const pst_port *output = pst_find_named_port(&step->ports, link->from_port);
+    const pst_port *output = pst_find_step_port(step, link->from_port);
     return (input){
         .name = name,
         .from = {step, step->is_router ? output->group : NULL},
@@ -91,7 +91,7 @@ static inputs inputs_of(const drawing *self, const pst_outline_of_step *step)
     PST_EACH (link, self->mapping->links) {
         if (!pst_same_name(link->to_instance, step->instance->name))
             continue;
-        const pst_port *port = pst_find_named_port(&step->ports, link->to_port);
+        const pst_port *port = pst_find_step_port(step, link->to_port);
         input *place = port ? &all.items[port - step->ports.items] : PST_APPEND(arena, all);
         *place = input_from(self, port ? port->name : link->to_port, link);
     }

@@ -44,12 +44,14 @@ static bool prepare_nodes(pst_blueprint *blueprint, const pst_nodes *upstream_fi
 
 static bool is_ready(const pst_node *node)
 {
+    if (!node->type || node->inputs)
+        return false;
     PST_EACH (port, node->ports) {
         const pst_node *upstream = port->upstream ? port->upstream->node : NULL;
         if (upstream && upstream->type && upstream->type->bind && !upstream->inputs)
             return false;
     }
-    return node->type && !node->inputs;
+    return true;
 }
 
 static bool draws_from_sequence(const pst_node *node)

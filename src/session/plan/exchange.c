@@ -115,8 +115,9 @@ static void add_port(const inlet *self, pst_node *helper, const pst_node_port *f
     definition->group = group;
     definition->expression = "";
     definition->default_value = flags == PST_PORT_INPUT ? fed->definition->default_value : "";
-    *PST_APPEND(self->blueprint->arena, helper->ports) = (pst_node_port){
-        .node = helper, .definition = definition, .name = fed->name, .type = model->type, .upstream = upstream};
+    pst_node_port *port = pst_add_node_port(helper, definition, self->blueprint->arena);
+    port->type = model->type;
+    port->upstream = upstream;
 }
 
 /* Its first ports are the outputs, in the order of the inlet's. */

@@ -3,25 +3,21 @@
 
 #include "connect/cobol/cobol.h"
 #include "connect/xml/xml.h"
+#include "model/limits.h"
 #include "session/plan/endpoint.h"
 #include "session/plan/partitions.h"
 #include "transform/types.h"
 
 #include <stdlib.h>
 
-enum {
-    MOST_SCALE = 255,
-};
-
 static pst_status add_port(pst_blueprint *blueprint, pst_node *node, const pst_port *definition, pst_error *error)
 {
-    pst_node_port *port = PST_APPEND(blueprint->arena, node->ports);
-    *port = (pst_node_port){.node = node, .definition = definition, .name = definition->name};
+    pst_node_port *port = pst_add_node_port(node, definition, blueprint->arena);
     if (!pst_type_from_name(definition->datatype, definition->precision, definition->scale,
                             blueprint->rules.high_precision, &port->type))
         return pst_fail(error, PST_UNSUPPORTED, "port %s: the datatype \"%s\" is not supported", port->name,
                         definition->datatype);
-    if (definition->precision < 0 || abs(definition->scale) > MOST_SCALE)
+    if (definition->precision < 0 || abs(definition->scale) > PST_MOST_SCALE)
         return pst_fail(error, PST_INVALID, "port %s: precision %d with scale %d is out of range", port->name,
                         definition->precision, definition->scale);
     return PST_OK;
@@ -29,6 +25,7 @@ static pst_status add_port(pst_blueprint *blueprint, pst_node *node, const pst_p
 
 static pst_status add_field_ports(pst_blueprint *blueprint, pst_node *node, const pst_fields *fields, pst_error *error)
 {
+    PST_TRY(pst_check_port_count(node->ports.count + fields->count, error));
     PST_EACH (field, *fields) {
         if (field->children.count > 0 && node->endpoint.connector == &pst_cobol_reader_connector) {
             PST_TRY(add_field_ports(blueprint, node, &field->children, error));
@@ -94,6 +91,7 @@ static pst_status define_transformation(pst_blueprint *blueprint, pst_node *node
     if (!node->type)
         return pst_fail(error, PST_UNSUPPORTED, "the transformation type %s is not supported",
                         node->transformation->type);
+    PST_TRY(pst_check_port_count(node->transformation->ports.count, error));
     if (node->type->accept)
         PST_TRY(node->type->accept(node->transformation, error));
     PST_EACH (port, node->transformation->ports)
@@ -119,12 +117,18 @@ pst_status pst_define_node(pst_blueprint *blueprint, pst_node *node, pst_error *
                                                                : define_source_or_target(blueprint, node, error);
 }
 
-static pst_status find_end(const pst_blueprint *blueprint, const char *instance, const char *name, pst_port_flag side,
+typedef struct {
+    const pst_nodes *nodes;
+    pst_name_index names;
+} named_nodes;
+
+static pst_status find_end(const named_nodes *all, const char *instance, const char *name, pst_port_flag side,
                            pst_node_port **port, pst_error *error)
 {
-    const pst_node *node = pst_find_node(&blueprint->binder.nodes, instance);
-    if (!node)
+    size_t position = pst_name_index_find(&all->names, instance);
+    if (position == PST_NO_NAME)
         return pst_fail(error, PST_INVALID, "the mapping has no instance named %s", instance);
+    const pst_node *node = all->nodes->items[position];
     *port = pst_find_port(node, name);
     if (!*port)
         return pst_fail(error, PST_INVALID, "%s has no port named %s", node->name, name);
@@ -150,12 +154,12 @@ static pst_status check_qualifier(const pst_node *source, const pst_node *node, 
     return pst_fail(error, PST_INVALID, "a source can be linked only to a Source Qualifier");
 }
 
-static pst_status add_link(const pst_blueprint *blueprint, const pst_link *link, pst_error *error)
+static pst_status add_link(const named_nodes *all, const pst_link *link, pst_error *error)
 {
     pst_node_port *from = NULL;
     pst_node_port *to = NULL;
-    PST_TRY(find_end(blueprint, link->from_instance, link->from_port, PST_PORT_OUTPUT, &from, error));
-    PST_TRY(find_end(blueprint, link->to_instance, link->to_port, PST_PORT_INPUT, &to, error));
+    PST_TRY(find_end(all, link->from_instance, link->from_port, PST_PORT_OUTPUT, &from, error));
+    PST_TRY(find_end(all, link->to_instance, link->to_port, PST_PORT_INPUT, &to, error));
     if (to->upstream && to->upstream != from)
         return pst_fail(error, PST_INVALID, "%s.%s is linked to that port already", to->upstream->node->name,
                         to->upstream->name);
@@ -167,10 +171,13 @@ static pst_status add_link(const pst_blueprint *blueprint, const pst_link *link,
 
 static bool add_links(pst_blueprint *blueprint)
 {
+    named_nodes all = {.nodes = &blueprint->binder.nodes};
+    PST_EACH (node, *all.nodes)
+        pst_name_index_add(&all.names, (*node)->name, blueprint->arena);
     bool are_sound = true;
     PST_EACH (link, blueprint->job->mapping->links) {
         pst_error error;
-        pst_status status = pst_in_context(add_link(blueprint, link, &error), &error, "link from %s.%s to %s.%s",
+        pst_status status = pst_in_context(add_link(&all, link, &error), &error, "link from %s.%s to %s.%s",
                                            link->from_instance, link->from_port, link->to_instance, link->to_port);
         are_sound &= pst_blueprint_accept(blueprint, NULL, status, &error);
     }
@@ -196,11 +203,17 @@ pst_node *pst_add_bare_node(pst_blueprint *blueprint, const pst_instance *instan
 
 bool pst_blueprint_build_graph(pst_blueprint *blueprint)
 {
+    const pst_mapping *mapping = blueprint->job->mapping;
     bool are_defined = true;
-    PST_EACH (instance, blueprint->job->mapping->instances) {
+    size_t port_count = 0;
+    PST_EACH (instance, mapping->instances) {
         pst_node *node = pst_add_bare_node(blueprint, instance);
         pst_error error;
         are_defined &= pst_blueprint_accept(blueprint, node->name, pst_define_node(blueprint, node, &error), &error);
+        port_count += node->ports.count;
+        pst_status status = pst_check_mapping_size(mapping->instances.count, port_count, &error);
+        if (!pst_blueprint_accept(blueprint, NULL, status, &error))
+            return false;
     }
     return are_defined && add_links(blueprint) && pst_blueprint_add_partitions(blueprint);
 }

@@ -1,6 +1,10 @@
 #include "session/plan/parameters.h"
 
+#include "expr/call.h"
+#include "model/limits.h"
 #include "session/seeding.h"
+
+#include <stdlib.h>
 
 bool pst_mapping_has_variables(const pst_mapping *mapping)
 {
@@ -106,6 +110,9 @@ static pst_status type_parameter(pst_blueprint *blueprint, const pst_variable *d
     if (!pst_type_from_name(declared->datatype, declared->precision, declared->scale, rules->high_precision, type) ||
         type->kind == PST_BINARY)
         return pst_fail(error, PST_INVALID, "it cannot have the type \"%s\"", declared->datatype);
+    if (type->precision < 0 || type->precision > PST_LONGEST_STRING || abs(type->scale) > PST_MOST_SCALE)
+        return pst_fail(error, PST_INVALID, "precision %d with scale %d is outside the limits of %d and %d",
+                        type->precision, type->scale, PST_LONGEST_STRING, PST_MOST_SCALE);
     if (parameter->is_expression && type->kind != PST_STRING)
         return pst_fail(error, PST_INVALID, "an expression variable must be a string");
     PST_TRY(pst_parameter_value_read(parameter->text, *type, rules, blueprint->arena, &parameter->start, error));

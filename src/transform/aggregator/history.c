@@ -92,6 +92,26 @@ pst_status pst_bind_history(pst_binder *binder, const pst_node *node, pst_groupi
     return PST_OK;
 }
 
+static bool is_sound(const pst_grouping_spec *spec, pst_string record, pst_arena *scratch)
+{
+    int64_t row_count;
+    size_t done = sizeof row_count + spec->last_row_offset;
+    if (record.length < done)
+        return false;
+    memcpy(&row_count, record.bytes, sizeof row_count);
+    const char *aligned = pst_arena_copy(scratch, record.bytes + sizeof row_count, spec->last_row_offset);
+    PST_EACH (aggregate, spec->aggregates) {
+        if (!pst_aggregate_is_sound(aggregate->call, aligned + aggregate->offset))
+            return false;
+        size_t length = pst_aggregate_outside(aggregate->call, aligned + aggregate->offset).length;
+        if (length > record.length - done)
+            return false;
+        done += length;
+    }
+    return row_count > INT64_MIN / 2 && row_count < INT64_MAX / 2 &&
+           pst_row_is_sound(&spec->history->values, (pst_string){record.bytes + done, record.length - done});
+}
+
 /* Where the group-by values start in a record. */
 static const char *skip_states(const pst_grouping_spec *spec, const char *record, char *aligned)
 {
@@ -149,6 +169,10 @@ static pst_status load(const pst_grouping_spec *spec, pst_group_adder add, void 
     do {
         pst_arena_reset(scratch);
         PST_TRY(pst_cache_reader_next(&reader, scratch, &records, error));
+        PST_EACH (record, records) {
+            if (!is_sound(spec, *record, scratch))
+                return pst_cache_reader_refuse_record(&reader, error);
+        }
         restore_groups(spec, &records, add, self, scratch);
     } while (records.count > 0);
     return PST_OK;

@@ -311,7 +311,7 @@ void pst_overflow_play(pst_overflow *overflow, pst_morsel *morsel)
         .row_types = PST_TAKE_ARRAY(morsel->memory, int64_t, capacity),
     };
     size_t taken = 0;
-    while (pst_disk_sort_peek(&overflow->disk.sort) && played.count < capacity &&
+    while (pst_disk_sort_peek(&overflow->disk.sort) && !pst_played_is_full(&played, morsel) &&
            taken < capacity * MOST_ROWS_PER_GROUP) {
         const char *first_row = pst_disk_sort_peek(&overflow->disk.sort)->row.bytes + 1;
         char *state = pst_arena_take_zeroed(morsel->memory, spec->state_size);

@@ -41,8 +41,7 @@ static void add_port(pst_binder *binder, pst_node *node, const pst_node_port *fi
     pst_port *definition = pst_arena_copy(binder->arena, field->definition, sizeof *definition);
     definition->name = name;
     definition->flags = flags;
-    *PST_APPEND(binder->arena, node->ports) =
-        (pst_node_port){.node = node, .definition = definition, .name = name, .type = field->type};
+    pst_add_node_port(node, definition, binder->arena)->type = field->type;
 }
 
 static const char *table_name(pst_binder *binder, const pst_node *target)

@@ -152,8 +152,13 @@ static pst_status loader_read(void *self, pst_morsel *morsel, pst_error *error)
     pst_cache_records records;
     pst_status status = pst_cache_reader_next(&source->reader, morsel->memory, &records, error);
     source->is_at_end = status != PST_OK || records.count == 0;
+    pst_cache_reader place = source->reader;
     pst_turn_leave(morsel, source->turn);
     PST_TRY(status);
+    PST_EACH (record, records) {
+        if (!pst_row_is_sound(&source->layout, *record))
+            return pst_cache_reader_refuse_record(&place, error);
+    }
     for (size_t first = 0; first < records.count; first += morsel->batch_rows) {
         size_t left = records.count - first;
         bool is_last = left <= morsel->batch_rows;
@@ -168,7 +173,7 @@ static const pst_source_methods loading = {.start = loader_start, .claim = loade
 static pst_kind kind_named(const char *type)
 {
     pst_kind kind = PST_SMALLINT;
-    while (kind < PST_BINARY && strncmp(type, pst_kind_name(kind), strlen(pst_kind_name(kind))) != 0)
+    while (kind < PST_BINARY && strncasecmp(type, pst_kind_name(kind), strlen(pst_kind_name(kind))) != 0)
         kind++;
     return kind;
 }
@@ -180,7 +185,7 @@ static pst_flow bind_loader(pst_binder *binder, const pst_lookup *lookup, const 
     source->file = file;
     source->turn = pst_plan_add_turn(binder->plan);
     PST_EACH (entry, file->heading) {
-        if (strncmp(entry->name, PORT_ENTRY, strlen(PORT_ENTRY)) != 0)
+        if (strncasecmp(entry->name, PORT_ENTRY, strlen(PORT_ENTRY)) != 0)
             continue;
         pst_coded_column coded = {.to = PST_FIRST_DATA_COLUMN + source->layout.count, .kind = kind_named(entry->value)};
         *PST_APPEND(binder->arena, source->layout) = coded;

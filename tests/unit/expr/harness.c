@@ -4,8 +4,17 @@
 #include "base/memory.h"
 #include "value/number_text.h"
 
-#include <criterion/criterion.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+/* Not Criterion's assertion, since the fuzzer uses the harness too. */
+static void require(bool holds, const char *fault, const char *detail)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "%s: %s\n", fault, detail);
+    abort();
+}
 
 static pst_type read_type(const harness *self, const char *text)
 {
@@ -15,7 +24,7 @@ static pst_type read_type(const harness *self, const char *text)
     char name[32] = {0};
     memcpy(name, text, strcspn(text, "( ") % sizeof name);
     pst_type type;
-    cr_assert(pst_type_from_name(name, precision, scale, self->rules.high_precision, &type), "no type %s", text);
+    require(pst_type_from_name(name, precision, scale, self->rules.high_precision, &type), "no type", text);
     return type;
 }
 
@@ -29,8 +38,8 @@ static pst_value read_value(harness *self, pst_type type, const char **text)
     pst_value value = {.is_null = true};
     pst_error error;
     if (is_quoted || strcmp(content, "NULL") != 0)
-        cr_assert_eq(pst_parameter_value_read(content, type, &self->rules, &self->arena, &value, &error), PST_OK, "%s",
-                     error.message);
+        require(pst_parameter_value_read(content, type, &self->rules, &self->arena, &value, &error) == PST_OK,
+                "no value", error.message);
     return value;
 }
 
@@ -50,7 +59,7 @@ static void make_parameter(harness *self, harness_port *port, pst_value start)
 
 static void add_port(harness *self, char *declaration)
 {
-    cr_assert_lt(self->port_count, HARNESS_MOST_PORTS);
+    require(self->port_count < HARNESS_MOST_PORTS, "too many ports", declaration);
     pst_vector *column = &self->columns[self->port_count];
     harness_port *port = &self->ports[self->port_count++];
     declaration += strspn(declaration, " ");
@@ -103,6 +112,7 @@ static pst_status find_callable(void *self, const char *qualifier, const char *n
 static size_t add_aggregate(void *self, const pst_aggregate_call *call)
 {
     ((harness *)self)->aggregate = call;
+    ((harness *)self)->aggregate_count++;
     return HARNESS_MOST_PORTS - 1;
 }
 
@@ -127,12 +137,13 @@ static void apply_settings(harness *self, const char *settings)
     self->is_link = strstr(settings, "link:");
     self->target = strchr(settings, ':') ? strchr(settings, ':') + 1 : NULL;
 
-    rules->clock.is_pinned = true;
-    cr_assert(pst_date_from_parts(&(pst_date_parts){2024, 3, 10, 14, 30, 45, 123456789}, &rules->clock.pinned));
+    rules->clock.is_pinned =
+        pst_date_from_parts(&(pst_date_parts){2024, 3, 10, 14, 30, 45, 123456789}, &rules->clock.pinned);
     rules->session_start.seconds = rules->clock.pinned.seconds - 60;
     rules->workflow_start.seconds = rules->clock.pinned.seconds - 120;
     pst_error error;
-    cr_assert_eq(pst_rules_set_date_format(rules, PST_DEFAULT_DATE_FORMAT, &self->arena, &error), PST_OK);
+    require(pst_rules_set_date_format(rules, PST_DEFAULT_DATE_FORMAT, &self->arena, &error) == PST_OK, "no date format",
+            error.message);
 }
 
 harness *harness_new(const char *settings, const char *table)
@@ -221,6 +232,8 @@ static bool aggregate_rows(harness *self, pst_evaluation *evaluation, size_t bat
             input.parameters = pst_expr_evaluate(call->parameter, evaluation, &input.rows);
         call->update(call, &input);
     }
+    /* The rows that failed are no part of the group. */
+    self->errors.count = 0;
     pst_value result;
     if (call->finish(call, block + input.state_offset, &result))
         return false;
@@ -241,7 +254,7 @@ static const char *show_results(harness *self, const pst_expr *expr, pst_evaluat
             shown[row] = harness_show(self, kind, pst_vector_get(results, kind, row));
     }
     PST_EACH (error, self->errors) {
-        cr_assert_null(shown[error->row], "a row has a result and an error, or two errors: %s", error->message);
+        require(!shown[error->row], "a row has a result and an error, or two errors", error->message);
         shown[error->row] = error->is_abort ? "ABORT" : "ERROR";
     }
     pst_buffer joined = {0};
@@ -258,14 +271,17 @@ const char *harness_run(harness *self, const char *text, size_t batch_size)
     const pst_expr *expr;
     pst_error error;
     self->errors.count = 0;
+    self->aggregate_count = 0;
     if (harness_compile(self, text, &expr, &error) != PST_OK)
         return pst_arena_format(&self->arena, "refused: %s", error.message);
+    if (self->aggregate_count > 1)
+        return "refused: the harness takes one aggregate";
     pst_arena scratch = {0};
     pst_evaluation evaluation = new_evaluation(self, &scratch);
     const char *results = "ERROR";
     if (!self->aggregate || aggregate_rows(self, &evaluation, batch_size))
         results = show_results(self, expr, &evaluation, batch_size);
-    cr_assert_null(pst_arena_position(&scratch).block, "%s kept scratch memory", text);
+    require(!pst_arena_position(&scratch).block, "it kept scratch memory", text);
     pst_arena_free(&scratch);
     return results;
 }

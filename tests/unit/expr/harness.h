@@ -32,6 +32,7 @@ typedef struct {
     bool is_link;       /* the expression is a port that is linked to the target */
     const pst_callable *callable;
     const pst_aggregate_call *aggregate;
+    size_t aggregate_count;
     pst_row_errors errors;
     pst_text_list warnings;
 } harness;

@@ -154,8 +154,8 @@ void pst_line_read(pst_line *line, const pst_yaml *step)
     }
     source->fields = require_fields(line, step);
     PST_EACH (field, source->fields)
-        *PST_APPEND(arena, line->columns) =
-            (pst_line_column){field->name, at.name, field->name, PST_STATED_TYPE(field), field->heading};
+        pst_line_append(line, &line->columns,
+                        (pst_line_column){field->name, at.name, field->name, PST_STATED_TYPE(field), field->heading});
     pst_line_pass_all(line, qualifier);
 }
 
@@ -230,8 +230,9 @@ void pst_line_lookup(pst_line *line, const pst_yaml *step)
             pst_settings_put(&port.settings, "Heading", field->heading, arena);
         *PST_APPEND(arena, lookup->ports) = port;
         if (is_given)
-            *PST_APPEND(arena, line->columns) =
-                (pst_line_column){field->name, at.name, field->name, PST_STATED_TYPE(field), field->heading};
+            pst_line_append(
+                line, &line->columns,
+                (pst_line_column){field->name, at.name, field->name, PST_STATED_TYPE(field), field->heading});
     }
 }
 

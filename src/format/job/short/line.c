@@ -5,10 +5,15 @@
 const char *pst_line_name(pst_line *line, const pst_yaml *step, const char *name)
 {
     const char *wanted = step ? pst_job_text_at(line->reader, step, "name", name) : name;
-    name = wanted;
-    for (int number = 2; pst_find_step(line->mapping, name, ""); number++)
-        name = pst_arena_format(line->reader->arena, "%s%d", wanted, number);
-    return name;
+    size_t number = 1;
+    PST_EACH_NAMESAKE (earlier, &line->wanted_names, wanted)
+        number++;
+    pst_name_index_add(&line->wanted_names, wanted, line->reader->arena);
+    for (;; number++) {
+        name = number > 1 ? pst_arena_format(line->reader->arena, "%s%zu", wanted, number) : wanted;
+        if (pst_name_index_find(&line->step_names, name) == PST_NO_NAME)
+            return name;
+    }
 }
 
 void pst_line_add_instance(pst_line *line, const pst_yaml *step, const char *name, pst_instance_kind kind,
@@ -16,6 +21,9 @@ void pst_line_add_instance(pst_line *line, const pst_yaml *step, const char *nam
 {
     *PST_APPEND(line->reader->arena, line->mapping->instances) =
         (pst_instance){name, kind, name, type, "", .load_order = kind == PST_INSTANCE_TARGET, .line = step->line};
+    pst_name_index_add(&line->step_names, name, line->reader->arena);
+    /* Each link ends at a port of its own. */
+    pst_job_check_size(line->reader, step, line->mapping->instances.count, line->mapping->links.count);
 }
 
 pst_transformation *pst_line_add(pst_line *line, const pst_yaml *step, const char *name, const char *type)
@@ -57,25 +65,24 @@ void pst_line_pass_all(pst_line *line, pst_transformation *transformation)
     }
 }
 
+void pst_line_append(pst_line *line, pst_line_columns *columns, pst_line_column column)
+{
+    *PST_APPEND(line->reader->arena, *columns) = column;
+    pst_name_index_add(&columns->names, column.name, line->reader->arena);
+}
+
 pst_line_column *pst_line_find(const pst_line_columns *columns, const char *name)
 {
-    PST_EACH (column, *columns) {
-        if (pst_same_name(column->name, name))
-            return column;
-    }
-    return NULL;
+    size_t position = pst_name_index_find(&columns->names, name);
+    return position == PST_NO_NAME ? NULL : &columns->items[position];
 }
 
 pst_line_column *pst_line_require(pst_line *line, const pst_yaml *place, const char *name)
 {
     pst_line_column *found = pst_line_find(&line->columns, name);
-    if (found)
-        return found;
-    pst_text_list known = {0};
-    PST_EACH (column, line->columns)
-        *PST_APPEND(line->reader->arena, known) = column->name;
-    pst_job_refuse_name(line->reader, place, "the column", name, &known);
-    return NULL;
+    if (!found)
+        pst_job_refuse_name(line->reader, place, "the column", name, &line->columns.names.names);
+    return found;
 }
 
 static void read_step(pst_line *line, const pst_yaml *step, bool is_first)
@@ -115,7 +122,8 @@ static void add_objects(pst_line *line)
 
 void pst_job_read_short(pst_job_reader *reader, const pst_yaml *top)
 {
-    pst_line line = {reader, top, PST_NEW(reader->arena, pst_mapping), PST_NEW(reader->arena, pst_session), {0}};
+    pst_line line = {reader, top, PST_NEW(reader->arena, pst_mapping), PST_NEW(reader->arena, pst_session),
+                     .columns = {0}};
     const char *file_name = pst_path_base_name(top->path);
     const char *dot = strrchr(file_name, '.');
     const char *stem = dot && dot > file_name

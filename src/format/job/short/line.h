@@ -15,7 +15,13 @@ typedef struct {
     const char *heading; /* in the file that it came from; may be NULL */
 } pst_line_column;
 
-typedef PST_LIST(pst_line_column) pst_line_columns;
+/* A list that pst_line_append alone adds to. */
+typedef struct {
+    pst_line_column *items;
+    size_t count;
+    size_t capacity;
+    pst_name_index names;
+} pst_line_columns;
 
 typedef struct {
     pst_job_reader *reader;
@@ -23,6 +29,8 @@ typedef struct {
     pst_mapping *mapping;
     pst_session *session;
     pst_line_columns columns;
+    pst_name_index step_names;
+    pst_name_index wanted_names; /* once for each call of pst_line_name */
 } pst_line;
 
 /* The name that the step gives itself, or else this one; with a number if the mapping has it already. */
@@ -37,6 +45,7 @@ void pst_line_take(pst_line *line, pst_transformation *transformation, pst_line_
                    unsigned flags);
 void pst_line_pass_all(pst_line *line, pst_transformation *transformation);
 
+void pst_line_append(pst_line *line, pst_line_columns *columns, pst_line_column column);
 /* These two give NULL for an unknown name, which for the second is a fault. */
 pst_line_column *pst_line_find(const pst_line_columns *columns, const char *name);
 pst_line_column *pst_line_require(pst_line *line, const pst_yaml *place, const char *name);

@@ -54,7 +54,12 @@ void pst_line_compute(pst_line *line, const pst_yaml *step)
         *PST_APPEND(reader->arena, expression->ports) = port;
         pst_line_column *old = pst_line_find(&line->columns, entry->key);
         pst_line_column computed = {entry->key, name, port.name, PST_STATED_TYPE(&port), old ? old->heading : NULL};
-        *(old ? old : PST_APPEND(reader->arena, line->columns)) = computed;
+        if (old)
+            *old = computed;
+        else
+            pst_line_append(line, &line->columns, computed);
+        if (reader->status != PST_OK)
+            return;
     }
 }
 
@@ -62,7 +67,7 @@ static void add_distinct(pst_line *line, const pst_yaml *place, pst_line_columns
 {
     if (pst_line_find(columns, column.name))
         pst_job_fault(line->reader, place, "the step would give two columns named %s", column.name);
-    *PST_APPEND(line->reader->arena, *columns) = column;
+    pst_line_append(line, columns, column);
 }
 
 void pst_line_aggregate(pst_line *line, const pst_yaml *step)

@@ -17,10 +17,7 @@ static pst_status find_port(void *data, const char *name, size_t *position, pst_
         *type = pst_exact_type_of(found->type);
         return PST_OK;
     }
-    pst_text_list known = {0};
-    PST_EACH (column, self->line->columns)
-        *PST_APPEND(self->arena, known) = column->name;
-    const char *suggestion = pst_suggestion(name, &known, self->arena);
+    const char *suggestion = pst_suggestion(name, &self->line->columns.names.names, self->arena);
     return pst_fail(error, PST_INVALID, "the column '%s' is unknown%s", name,
                     *suggestion
                         ? suggestion
