@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config libxml2-dev libicu-dev libpcre2-dev libssl-dev \
                   libxxhash-dev libsqlite3-dev libpq-dev unixodbc-dev libyaml-dev libjansson-dev zlib1g-dev \
-                  libcurl4-openssl-dev libgraphviz-dev libzstd-dev libmicrohttpd-dev tzdata
+                  libcurl4-openssl-dev libgraphviz-dev libzstd-dev libmicrohttpd-dev tzdata ca-certificates
 TEST_PACKAGES := libcriterion-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml zstd sqlite3 util-linux \
                  chromium postgresql mariadb-server-core mariadb-client-core odbcinst odbc-postgresql odbc-mariadb \
                  help2man openssl zsh
