@@ -222,7 +222,11 @@ static pst_status expand_user_function(parser *self, pst_syntax *call)
     inner.caller = self;
     PST_TRY(find_user_function(self, call, &inner.function));
     pst_syntax *body = call;
-    PST_TRY(pst_in_context(parse_text(&inner, inner.function->body, &body), self->error, ":UDF.%s", call->text));
+    pst_status status = parse_text(&inner, inner.function->body, &body);
+    /* The names of a long chain of functions must not push the cause out of the message. */
+    if (status != PST_OK && strlen(self->error->message) > PST_ERROR_CAPACITY / 2)
+        return status;
+    PST_TRY(pst_in_context(status, self->error, ":UDF.%s", call->text));
     *call = *body;
     return PST_OK;
 }

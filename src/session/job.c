@@ -24,7 +24,8 @@ static pst_status load_parameters(pst_job_settings *settings, const char *file, 
         .code_page = settings->options->service.code_page,
     };
     file = pst_path_to_read(&settings->options->service.path_rules, file, settings->arena);
-    return pst_parameters_load(file, &scope, settings->arena, &settings->file, error);
+    PST_TRY(pst_parameters_load(file, &scope, settings->arena, &settings->file, error));
+    return pst_in_context(pst_job_check_values(settings, error), error, "%s", file);
 }
 
 static pst_status load_named_parameters(pst_job_settings *settings, const char *name, pst_error *error)
@@ -85,6 +86,7 @@ pst_status pst_job_settings_new(const pst_job *job, const pst_options *options, 
     pst_job_set_up_parameters(self);
     choose_overrides(self);
     *settings = self;
+    PST_TRY(pst_job_check_values(self, error));
     if (!job->held)
         return read_parameter_files(self, error);
     self->file = (pst_parameters){.values = job->held->file_values, .own = job->held->own_file_values};

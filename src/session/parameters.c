@@ -9,6 +9,11 @@
 #include <limits.h>
 #include <unistd.h>
 
+enum {
+    MOST_PASTED_NAMES = 1000,
+    MOST_PASTED_MEGABYTES = 64,
+};
+
 static const char *absolute_root(const char *root, pst_arena *arena)
 {
     char current[PATH_MAX];
@@ -240,6 +245,55 @@ static void paste(const pst_job_settings *settings, const char *text, const past
         if (value && outer->secrets && is_folder(settings, current.name, value))
             text = with_mended_path(text, result, settings->arena);
     }
+}
+
+typedef struct {
+    size_t names;
+    size_t bytes;
+} pasted_size;
+
+/* Goes where paste would go, until a limit is passed. */
+static bool is_within_limits(const pst_job_settings *settings, const char *text, const pasting *outer,
+                             pasted_size *size, pst_arena *scratch)
+{
+    size->bytes += strlen(text);
+    for (text = strchr(text, '$'); text; text = strchr(text + name_length(text), '$')) {
+        pasting current = {.name = pst_arena_text_of_length(scratch, text, name_length(text)), .outer = outer};
+        const char *value = is_being_pasted(outer, current.name) ? NULL : find_value_to_paste(settings, current.name);
+        if (value && value != settings->root &&
+            (++size->names > MOST_PASTED_NAMES || !is_within_limits(settings, value, &current, size, scratch)))
+            return false;
+    }
+    return size->bytes <= MOST_PASTED_MEGABYTES << 20;
+}
+
+static pst_status check_value(const pst_job_settings *settings, const char *name, const char *value, pst_error *error)
+{
+    pst_arena scratch = {0};
+    bool is_within = is_within_limits(settings, value, &(pasting){.name = name}, &(pasted_size){0}, &scratch);
+    pst_arena_free(&scratch);
+    if (is_within)
+        return PST_OK;
+    return pst_fail(error, PST_INVALID,
+                    "with the parameters in it written out, %s passes the limit of %d names or %d MB", name,
+                    MOST_PASTED_NAMES, MOST_PASTED_MEGABYTES);
+}
+
+pst_status pst_job_check_values(const pst_job_settings *settings, pst_error *error)
+{
+    const pst_job *job = settings->job;
+    const pst_settings *places[] = {&settings->options->parameters, &settings->file.values, &settings->start_values,
+                                    &settings->options->service.variables,
+                                    job->parent ? job->parent : &settings->assigned};
+    for (size_t i = 0; i < PST_COUNT_OF(places); i++) {
+        PST_EACH (setting, *places[i])
+            PST_TRY(check_value(settings, setting->name, setting->value, error));
+    }
+    for (size_t i = 0; job->workflow && i < job->workflow->variables.count; i++) {
+        const pst_variable *variable = &job->workflow->variables.items[i];
+        PST_TRY(check_value(settings, variable->name, variable->initial_value, error));
+    }
+    return PST_OK;
 }
 
 const char *pst_job_paste_command(const pst_job_settings *settings, const char *text, pst_text_list *secrets)

@@ -29,6 +29,8 @@ void pst_job_note_run(pst_job_settings *settings);
 const char *pst_job_parameter(const pst_job_settings *settings, const char *name);
 /* Gives a $$ name its start value, for pasting into the settings that are resolved afterwards. */
 void pst_job_define(pst_job_settings *settings, const char *name, const char *value);
+/* Values that each name the next one twice would take for ever to paste. Call it after adding any. */
+PST_MUST_USE pst_status pst_job_check_values(const pst_job_settings *settings, pst_error *error);
 /* The text with every parameter that has a value replaced by it. */
 const char *pst_job_paste(const pst_job_settings *settings, const char *text);
 /* The first name in text that PowerCenter takes for a parameter, or NULL. Use it on text that has been pasted. */

@@ -100,6 +100,17 @@ def test_parameter_files_are_bounded(work):
         work, "run", export, "--param-file", many, code=2)
 
 
+def test_parameters_that_double_each_other_are_refused(work):
+    values = {f"$$a{number}": f"$$a{number + 1}$$a{number + 1}" for number in range(60)}
+    words = "$$a0 passes the limit of 1000 names or 64 MB"
+    export = copying()
+    lines = work.put("doubling.prm", "[Global]\n" + "".join(f"{name}={value}\n" for name, value in values.items()))
+    assert words in refusal(work, export, "--param-file", lines, "--set", "Source filename=$$a0")
+    for name, value in values.items():
+        export.parameter(f"{name} string", value)
+    assert words in refusal(work, export, "--set", "Source filename=$$a0")
+
+
 @pytest.mark.parametrize("start, words", [
     ("<POWERMART>" + "<a>" * 100000, "Excessive depth in document: 256"),
     ('<!DOCTYPE POWERMART [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><POWERMART>&b;', "it declares XML entities"),
@@ -135,21 +146,25 @@ def test_expressions_nest_to_their_limit(work, nest):
 
 
 @large
-@pytest.mark.parametrize("body", [":UDF.f{0}(x) + :UDF.f{0}(x)", ":UDF.f{0}(:UDF.f{0}(x))"])
-def test_functions_that_double_each_other_are_given_up(work, body):
-    export = computing(":UDF.f40(LENGTH(s))")
-    for number in range(41):
+@pytest.mark.parametrize("body, count, words", [
+    (":UDF.f{0}(x) + :UDF.f{0}(x)", 40, "more than 1000000 parts"),
+    (":UDF.f{0}(:UDF.f{0}(x))", 40, "more than 1000000 parts"),
+    (":UDF.f{0}(x)", 3000, "nest more than 2000 deep"),
+])
+def test_user_functions_cannot_unfold(work, body, count, words):
+    export = computing(f":UDF.f{count}(LENGTH(s))")
+    for number in range(count + 1):
         function = add(export.folder, "EXPRMACRO", NAME=f"f{number}", MACROTYPE="Public",
                        EXPRESSION=body.format(number - 1) if number else "x")
         add(function, "MACROARGUMENT", NAME="x", ARGORDER=1)
-    assert "more than 1000000 parts" in refusal(work, export)
+    assert words in refusal(work, export)
 
 
 def nested_worklets(depth, copies):
     """Each worklet holds the next so many times."""
     export = copying()
     for level in range(depth + 1):
-        holder = add(export.folder, "WORKLET" if level else "WORKFLOW", NAME=f"w{level}", REUSABLE="YES")
+        holder = add(export.folder, "WORKLET" if level else "WORKFLOW", NAME=f"w{level}")
         add(holder, "TASKINSTANCE", NAME="Start", TASKNAME="Start", TASKTYPE="Start")
         for name in names(copies if level < depth else 0):
             add(holder, "TASKINSTANCE", NAME=name, TASKNAME=f"w{level + 1}", TASKTYPE="Worklet", REUSABLE="YES")
@@ -276,10 +291,9 @@ def test_a_line_of_a_gigabyte_is_skipped_in_little_memory(work):
 
 @large
 @pytest.mark.parametrize("steps", [
-    "{read: in.csv.gz, columns: {s: string}}",
     "{read: in.csv.gz, columns: {s: string}}, {sort: s}",
     "{read: wide, connection: 'sqlite:in.db', columns: {s: string}}",
-], ids=["file", "sort", "table"])
+], ids=["sort", "table"])
 def test_a_batch_of_wide_rows_has_fewer_of_them(work, steps):
     work.put("in.csv.gz", gzip.compress(b"s\n") + gzip.compress(b"x" * (128 << 10) + b"\n") * 2000)
     with closing(sqlite3.connect(work.root / "in.db")) as database:

@@ -1,6 +1,6 @@
 #include "jobs.h"
 
-#include "cli/arguments.h"
+#include "cli/flags.h"
 #include "format/export.h"
 
 #include <stdlib.h>
@@ -18,6 +18,7 @@ pst_options fuzz_confined_options(pst_arena *arena)
 {
     pst_options options = {
         .root = pst_path_join(arena, fuzz_scratch, "root"),
+        .service.path = pst_path_join(arena, fuzz_scratch, PST_SERVICE_FILE_NAME),
         .is_unicode = true,
         .threads = 1,
         .memory_bytes = 1 << 30,

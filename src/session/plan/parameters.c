@@ -99,7 +99,7 @@ pst_status pst_blueprint_declare_parameters(pst_blueprint *blueprint, pst_error 
         pst_job_define(blueprint->settings, parameter->name, parameter->text);
         *PST_APPEND(blueprint->arena, blueprint->parameters) = parameter;
     }
-    return PST_OK;
+    return pst_job_check_values(blueprint->settings, error);
 }
 
 static pst_status type_parameter(pst_blueprint *blueprint, const pst_variable *declared, pst_parameter *parameter,
