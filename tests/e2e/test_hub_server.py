@@ -145,7 +145,10 @@ def test_the_scheduler_keeps_its_connection_but_follows_its_file_and_outlives_a_
     hub.subscriptions["billing"]["schedule"] = "ready"
     hub.apply()
     wait_until(lambda: hub.statuses("billing") == ["Complete"])
-    assert hub.billed() == [1] and "nothing is started while this lasts" in server.stop()
+    wait_until(lambda: database.rows(f"SELECT pid {lasting}"))
+    hub.publish(2)
+    wait_until(lambda: hub.statuses("billing") == ["Complete"] * 2)
+    assert hub.billed() == [1, 2] and "nothing is started while this lasts" in server.stop()
 
 
 def test_tls(hub):
