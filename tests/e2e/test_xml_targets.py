@@ -120,6 +120,13 @@ def test_duplicates_and_orphans_can_fail_and_leave_the_target(work, orders, mess
     assert message in outcome.messages and outcome.text("out") == "old\n"
 
 
+def test_a_view_without_a_name_is_refused(work):
+    export = shop()
+    table = export.folder.find("TARGET/XMLINFO/XMLTEXT[@TYPE='TABLE']")
+    table.set("TEXT", table.get("TEXT").replace('GROUPNAME="orders"', ""))
+    assert "one of its XML views has no name" in work.run(export, code=2).messages
+
+
 def test_without_rows_the_document_has_its_root_and_its_reference(work):
     outcome = work.run(shop(), "--set", "DTD/Schema Reference=shop.dtd", orders="", items="")
     assert body(outcome) == '<!DOCTYPE shop SYSTEM "shop.dtd"><shop></shop>'

@@ -96,6 +96,7 @@ def listen_to_tests(seeds, scratch):
 
     sys.addaudithook(note_call)
     pytest.main([f"--basetemp={scratch}", "--shapes=1", "--tb=line", "-k", "not postgresql and not odbc",
+                 "-W", "ignore::pytest.PytestAssertRewriteWarning",
                  *(str(PROJECT / "tests" / "e2e" / f"test_{name}.py") for name in TESTS)])
 
 

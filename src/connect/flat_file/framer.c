@@ -236,7 +236,7 @@ pst_status pst_framer_advance(pst_framer *framer, pst_file_frame *frame, pst_err
     bool is_cut = frame->chunk.records != NULL;
     framer->lines += is_cut ? frame->chunk.line_count : frame->line_ends;
     framer->records += is_cut ? frame->chunk.record_count : frame->line_ends;
-    return layout->dialect.quotes_span_lines ? check_quotes_close(framer, frame, error) : PST_OK;
+    return is_cut && layout->dialect.quotes_span_lines ? check_quotes_close(framer, frame, error) : PST_OK;
 }
 
 void pst_frame_finish(pst_file_frame *frame, const pst_file_layout *layout)

@@ -73,7 +73,7 @@ static size_t find_heading(const pst_name_index *names, const pst_name_index *ke
 {
     const char *key = heading_key(heading, memory);
     size_t count = 0;
-    for (int way = 0; way < (*key ? 3 : 2) && count == 0; way++) {
+    for (int way = 0; way < (*key ? 3 : 2) && count == 0 && names->names.count > 0; way++) {
         PST_EACH_NAMESAKE (i, way == 2 ? keys : names, way == 2 ? key : heading) {
             if (way == 0 && strcmp(names->names.items[i], heading) != 0)
                 continue;

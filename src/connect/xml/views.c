@@ -88,6 +88,9 @@ static pst_status read_views(builder *self, pst_error *error)
         pst_xml_view *view = PST_NEW(self->arena, pst_xml_view);
         *view =
             (pst_xml_view){.name = pst_xml_text(&self->reader, node, "GROUPNAME"), .index = self->views->views.count};
+        /* It would take the columns that belong to no view. */
+        if (!*view->name)
+            return pst_fail(error, PST_INVALID, "one of its XML views has no name");
         *PST_APPEND(self->arena, self->views->views) = view;
         PST_TRY(pst_in_context(read_view(self, node, view, error), error, "view %s", view->name));
     }
