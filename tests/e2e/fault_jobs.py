@@ -40,7 +40,8 @@ def old_targets(job):
 def operators(job):
     export = Export()
     source = export.filter("FIL", export.source("src", "k integer, n integer"), "n > 0")
-    low, high = export.router("RTR", export.expression("EXP", source, output("x integer", "IIF(REG_MATCH(n, '[0-9]'), 12 / n)")), low="k < 2")
+    computed = export.expression("EXP", source, output("x integer", "IIF(REG_MATCH(n, '[0-9]'), 12 / n)"))
+    low, high = export.router("RTR", computed, low="k < 2")
     joined = export.joiner("JNR", export.union("UNI", high, low), export.source("names", "m integer, name string"),
                            "m = k")
     export.target("sorted", export.sorter("SRT", joined, ["-n"]).only("name", "x"))
@@ -113,7 +114,8 @@ def appends(job):
     for name in ("added", "zipped", "footed", "added_footed"):
         export.target(name, source)
     session = Session(export)
-    adding, zipping, footer = {"Append if Exists": "YES"}, {"Compression By Name": "YES"}, {"Footer Command": "echo end"}
+    adding, footer = {"Append if Exists": "YES"}, {"Footer Command": "echo end"}
+    zipping = {"Compression By Name": "YES"}
     session.connect("src", "File Reader", {**zipping, "Source filename": "src.dat.gz"})
     session.connect("added", "File Writer", adding)
     session.connect("zipped", "File Writer", {**adding, **zipping, "Output filename": "zipped.gz"})
@@ -248,7 +250,8 @@ def plan_of_tables(job):
     SQLiteDatabase(job.root / "real.db").execute(SHOP + SHOP_ROWS)
     SQLiteDatabase(job.root / "test.db").execute(SHOP + "INSERT INTO people VALUES (1, 'old', NULL, NULL)")
     plan = {"source": "sqlite:real.db", "target": "sqlite:test.db", "truncate": True,
-            "subset": [{"table": "people", "where": "id = 102"}], "mask": {"people.email": "nullify", "people.name": "key"}}
+            "subset": [{"table": "people", "where": "id = 102"}],
+            "mask": {"people.email": "nullify", "people.name": "key"}}
     job.arguments = ["plan", "run", job.put("plan.yaml", json.dumps(plan)), "--threads", "1"]
     job.queries = {"tables": ("test.db", "SELECT id, email FROM people UNION ALL SELECT id, city FROM orders")}
     job.more_litter = lambda: job.rows("test.db", "SELECT name FROM sqlite_master WHERE name LIKE 'penstock%'")

@@ -35,6 +35,7 @@ ON_SMALL_DISK = """
     set -e; cd "$1"; free=$2; shift 2
     mount -t tmpfs none root
     cp -a start/. root
+    echo "a size of 0 would mean no limit" > root/ballast
     page=$(getconf PAGESIZE)
     mount -o remount,size=$((($(df -B $page --output=used root | tail -1) + free) * page)) root
     status=0; env -C root "$@" || status=$?

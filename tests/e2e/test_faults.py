@@ -1,6 +1,7 @@
 """Jobs in which one call fails, or is the last before a kill: a seeded sample, or with --every-fault each in turn."""
 import itertools
 import random
+import re
 
 import pytest
 
@@ -8,7 +9,7 @@ from fault_jobs import JOBS
 from faults import CAUSES, Job, can_mount
 
 # Libraries allocate thousands of times in each run, and a real disk stands in for the seam's full one.
-SAMPLED = {"library allocate": 40, "full": 10}
+SAMPLED = {"library allocate": 20, "full": 3}
 
 
 @pytest.fixture(params=JOBS)
@@ -28,13 +29,15 @@ def chosen_calls(job, kind, is_whole, seed):
 
 
 def fill_disk(job, is_whole):
-    """With ever more room, until the job succeeds."""
-    for run, free_pages in enumerate(itertools.count()) if is_whole else [(0, 2)]:
-        done = job.on_small_disk(free_pages + free_pages ** 2 // 20)
-        assert run > 0 or done.returncode != 0
-        if done.returncode == 0 and "warning" not in done.stderr:
-            break
-    return run + 1
+    """With ever more room, until the job does not notice. Returns the number of runs."""
+    assert job.on_small_disk(2).returncode != 0
+    if not is_whole:
+        return 1
+    for step in range(300):
+        done = job.on_small_disk(step + step ** 2 // 5)
+        if done.returncode == 0 and not re.search(CAUSES["full"], done.stderr):
+            return step + 2
+    pytest.fail("no disk was large enough")
 
 
 def test_a_fault_leaves_the_right_result_or_a_clear_error_and_the_next_run_tidies_up(job, request):

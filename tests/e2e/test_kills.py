@@ -104,8 +104,29 @@ def torn(work, request):
         job.reset()
         job.call("kill", nth, PATH=str(job.root / "tmp"))
         if job.target.read_text() == "old\n11":
+            job.tearing_call = nth
             return job
     pytest.fail("no kill left half a row")
+
+
+def test_a_watchdog_takes_back_half_an_append_at_once(torn):
+    torn.reset()
+    torn.call("kill", torn.tearing_call)
+    assert (torn.target.read_text(), torn.litter()) == ("old\n", [])
+
+
+@pytest.mark.parametrize("appends, old", [("NO", "old\n"), ("YES", "old\n"), ("YES", "")])
+def test_a_kill_during_the_footer_command_takes_the_rows_back(site, appends, old):
+    site.put("TgtFiles/out.out" if old else "TgtFiles/other", old)
+    before = names(site.root / "TgtFiles")
+    site.install(copying_export())
+    run = site.launch(PENSTOCK, "run", "Jobs", "--set", f"Append if Exists={appends}", "--set",
+                      f"Footer Command={pause('footer')}")
+    site.await_file("footer.began")
+    assert site.read("TgtFiles/out.out").endswith("1\n2\n3\n")
+    run.kill()
+    until(lambda: names(site.root / "TgtFiles") == before)
+    assert site.read("TgtFiles/out.out") == old
 
 
 def add_by_hand(target):
@@ -130,10 +151,21 @@ def test_the_next_run_cuts_off_a_torn_append_unless_another_program_has_been_at_
         assert not torn.litter()
 
 
-def test_a_session_that_runs_out_of_memory_is_recorded_as_that(work, request):
+@pytest.fixture
+def cached(work, request):
     job = Job(work, request)
     JOBS["caches_and_state"](job)
     job.learn()
-    job.reset()
-    assert job.call("allocate", job.counts["allocate"] // 2).returncode == 1
-    assert "its process ran out of memory" in (job.root / "WorkflowLogs/wf.log").read_text()
+    return job
+
+
+def test_caches_move_on_with_their_variables_or_not_at_all(cached):
+    """SQLite commits by removing its journal, so these are the steps on both sides of the commit."""
+    calls = [(kind, nth + 1) for kind in ("rename", "remove") for nth in range(cached.counts[kind])]
+    assert [verdict for call in calls if (verdict := cached.fault(*call))] == []
+
+
+def test_a_session_that_runs_out_of_memory_is_recorded_as_that(cached):
+    cached.reset()
+    assert cached.call("allocate", cached.counts["allocate"] // 2).returncode == 1
+    assert "its process ran out of memory" in (cached.root / "WorkflowLogs/wf.log").read_text()

@@ -73,6 +73,14 @@ def test_continue_on_error_goes_on_to_the_next_statement(run, database):
     assert database.rows("SELECT name FROM pets WHERE id = 1") == [("x",)]
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+@pytest.mark.usefixtures("one_shape")
+def test_a_full_disk_is_not_the_fault_of_a_row(run, database):
+    database.execute("CREATE FUNCTION fill() RETURNS integer LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$")
+    export = querying("SELECT fill()", "n integer", Is_Continue_On_Error_Selected="TRUE", Auto_Commit="FALSE")
+    assert "SQLSTATE 53100" in run(export, code=1, src="ann\n").messages
+
+
 @on_sqlite
 @pytest.mark.parametrize("auto_commit, count", [("TRUE", "5"), ("FALSE", "3")])
 def test_an_abort_stops_it_at_an_exact_row(run, database, auto_commit, count):

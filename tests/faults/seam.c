@@ -259,6 +259,10 @@ int unlink(const char *path)
 /* Before the call the server has not got the request; after it, it acts on it but cannot answer. */
 ssize_t send(int descriptor, const void *bytes, size_t size, int flags)
 {
+    int domain = AF_UNIX;
+    getsockopt(descriptor, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain});
+    if (domain == AF_UNIX)
+        return REAL(send)(descriptor, bytes, size, flags);
     if (change_fails(NETWORK, "before send", ""))
         shutdown(descriptor, SHUT_RDWR);
     ssize_t result = REAL(send)(descriptor, bytes, size, flags);
