@@ -126,3 +126,10 @@ def test_a_relational_target_gets_room_for_signs_and_points(work):
         target.set_port(name, DATATYPE=datatype)
     outcome = work.run(export, "--set", "Writer=File Writer", src="-99.99,-999,0.125,06/17/2003 01:02:03,abc\n")
     assert outcome.text("out") == "-99.99-999" + "0.125".rjust(22) + "06/17/2003 01:02:03ab\n"
+
+
+def test_lines_that_end_in_cr_alone_are_all_read_however_the_file_is_cut(work):
+    """Some of the lengths put a CR at the very end of a piece, before a piece without any line end."""
+    lines = [f"{number:03}" + "x" * (number % 7 and 500 + number) for number in range(600)]
+    export = reading("n string(3)", DELIMITED="NO", LINESEQUENTIAL="YES")
+    assert work.run(export, src="\r".join(lines)).text("out") == as_shown(*([line[:3]] for line in lines))

@@ -208,6 +208,11 @@ static pst_status prepare_text(pst_framer *framer, pst_file_frame *frame, pst_er
     return PST_OK;
 }
 
+static bool holds(const pst_file_frame *frame, char byte)
+{
+    return memchr(frame->chunk.bytes, byte, frame->chunk.length) != NULL;
+}
+
 /* To copy and search a long record once for each of its pieces would take time that grows with its square. */
 static bool is_worth_searching(const pst_framer *framer, const pst_file_frame *frame)
 {
@@ -216,8 +221,13 @@ static bool is_worth_searching(const pst_framer *framer, const pst_file_frame *f
         return true;
     if (!has_row_for_each_line(layout))
         return framer->unfinished.length + frame->chunk.length >= framer->searched + framer->searched / 4;
-    const char *line_end = layout->is_delimited ? &layout->dialect.row_delimiter : layout->line_feed.bytes;
-    return memchr(frame->chunk.bytes, *line_end, frame->chunk.length) != NULL;
+    if (layout->is_delimited)
+        return holds(frame, layout->dialect.row_delimiter);
+    /* A CR ends such a line too, but only once the byte after it is known. */
+    char carriage_return = layout->carriage_return.bytes[0];
+    const pst_buffer *kept = &framer->unfinished;
+    return holds(frame, layout->line_feed.bytes[0]) || holds(frame, carriage_return) ||
+           (kept->length > 0 && kept->bytes[kept->length - 1] == carriage_return);
 }
 
 pst_status pst_framer_advance(pst_framer *framer, pst_file_frame *frame, pst_error *error)
