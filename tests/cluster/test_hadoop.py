@@ -1,8 +1,10 @@
 """HDFS and Hive against real servers."""
 import gzip
+import subprocess
 
 from hadoop import hdfs_export, run_job, save_job
-from harness import penstock
+from harness import PENSTOCK, penstock
+from service import wait_until
 from spark_cluster import spark_environment
 
 COLUMNS = {"id": "integer", "name": "string"}
@@ -106,6 +108,20 @@ def test_many_pages_are_one_load_and_a_failure_loads_none(work, hdfs, hive):
     assert content(work, hive, "many") == rows(7, 1)
     load(work, hive, rows(1, 0), "many", mode="replace")
     assert content(work, hive, "many") == rows(1, 0)
+
+
+def test_the_next_load_clears_the_stage_of_a_killed_one(work, hdfs, hive):
+    def stages():
+        return query(work, hive, "SHOW TABLES", dict.fromkeys("ab", "string")).count("penstock_stage")
+    load(work, hive, rows(1, 2), "twice", create=True)
+    job = work.put("killed.yaml", (work.root / "job.yaml").read_text())
+    work.put("in.csv", rows(1, 200000))
+    with subprocess.Popen([PENSTOCK, "run", job, "--connection", f"dw={hive.url}"], cwd=work.root) as process:
+        wait_until(lambda: hdfs.entries("/staging") and stages(), "the stage", pause=0.005)
+        process.kill()
+    assert stages() == 1
+    load(work, hive, rows(1, 2), "twice")
+    assert stages() == 0 and not hdfs.entries("/staging")
 
 
 def test_partitions_and_values_that_do_not_fit(work, hdfs, hive):

@@ -87,8 +87,8 @@ pst_status pst_output_open_on_hdfs(pst_output *output, const pst_connection *con
     PST_TRY(pst_hdfs_check_writable(output->hdfs, path, error));
     output->hidden_path =
         pst_arena_format(arena, "%s/.penstock-%s", pst_path_folder(arena, path), pst_hdfs_unique_word(arena));
-    PST_TRY(pst_hdfs_note_temporary(output->hdfs, connection->name, output->hidden_path, scratch_folder, arena,
-                                    &output->lock, error));
+    PST_TRY(pst_hdfs_note_temporary((pst_hdfs_owner){output->hdfs, .connection_name = connection->name},
+                                    output->hidden_path, scratch_folder, arena, &output->lock, error));
     return pst_file_open_scratch(&output->file, scratch_folder, error);
 }
 
@@ -185,7 +185,8 @@ pst_status pst_output_publish(pst_output *output, pst_error *error)
 const char *pst_output_close(pst_output *output, bool keeps_partial)
 {
     if (output->hdfs) {
-        pst_hdfs_drop_temporary(output->hdfs, output->may_be_uploaded ? output->hidden_path : NULL, &output->lock);
+        pst_hdfs_drop_temporary((pst_hdfs_owner){.client = output->hdfs},
+                                output->may_be_uploaded ? output->hidden_path : NULL, &output->lock);
         pst_hdfs_close(output->hdfs);
         output->hidden_path = NULL;
     }

@@ -6,9 +6,16 @@
 
 #include "connect/hdfs/hdfs.h"
 
+typedef struct {
+    pst_hdfs *client;
+    const char *connection_name;
+    /* Optional. Removes what rests on the path, before that goes itself, and returns whether it could. */
+    bool (*remove_dependent)(void *context, const char *path);
+    void *context;
+} pst_hdfs_owner;
+
 /* Call it before path is made. It also removes what killed runs have left through a connection of that name. */
-PST_MUST_USE pst_status pst_hdfs_note_temporary(pst_hdfs *client, const char *connection_name, const char *path,
-                                                const char *scratch_folder, pst_arena *arena, pst_file *note,
-                                                pst_error *error);
+PST_MUST_USE pst_status pst_hdfs_note_temporary(pst_hdfs_owner owner, const char *path, const char *scratch_folder,
+                                                pst_arena *arena, pst_file *note, pst_error *error);
 /* Removes path, unless that is NULL. The note stays for the next run if the server cannot be reached. */
-void pst_hdfs_drop_temporary(pst_hdfs *client, const char *path, pst_file *note);
+void pst_hdfs_drop_temporary(pst_hdfs_owner owner, const char *path, pst_file *note);

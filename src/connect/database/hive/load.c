@@ -2,6 +2,7 @@
 #include "connect/database/hive/internal.h"
 
 #include "connect/database/texts.h"
+#include "connect/hdfs/leftovers.h"
 
 #include <unistd.h>
 
@@ -9,7 +10,8 @@
 typedef struct {
     pst_hive_stage *stage;
     const char *folder;
-    const char *table; /* NULL until it may exist */
+    const char *table; /* it has the name of the folder */
+    pst_file note;
 } delivery;
 
 typedef PST_LIST(delivery) deliveries;
@@ -52,11 +54,29 @@ static pst_status check_visible(pst_hive *hive, const delivery *way, pst_arena *
     return PST_OK;
 }
 
+static bool drop_stage_table(void *hive, const char *folder)
+{
+    pst_arena arena = {0};
+    pst_error ignored;
+    const char *name = pst_sql_name(((pst_hive *)hive)->base.dialect, pst_path_base_name(folder), &arena);
+    pst_status status = pst_hive_run(hive, pst_arena_format(&arena, "DROP TABLE IF EXISTS %s", name), &ignored);
+    pst_arena_free(&arena);
+    return status == PST_OK;
+}
+
+static pst_hdfs_owner owner_of_stages(pst_hive *hive)
+{
+    return (pst_hdfs_owner){hive->staging, hive->base.spec.connection->name, drop_stage_table, hive};
+}
+
 static pst_status put_in_reach(pst_hive *hive, delivery *way, pst_arena *arena, pst_error *error)
 {
     const pst_hive_stage *stage = way->stage;
     const char *name = pst_arena_format(arena, PST_HIVE_STAGE_PREFIX "%s", pst_hdfs_unique_word(arena));
+    way->table = name;
     way->folder = pst_path_join(arena, hive->staging_folder, name);
+    PST_TRY(pst_hdfs_note_temporary(owner_of_stages(hive), way->folder, hive->base.spec.scratch_folder, arena,
+                                    &way->note, error));
     if (ftruncate(stage->rows.descriptor, (off_t)stage->size) != 0)
         return pst_fail_system(error, "cannot write the scratch file for %s", stage->table);
     PST_TRY(pst_hdfs_upload(hive->staging, &stage->rows, pst_path_join(arena, way->folder, "rows"), NULL, error));
@@ -66,7 +86,6 @@ static pst_status put_in_reach(pst_hive *hive, delivery *way, pst_arena *arena, 
         pst_buffer_add_format(&sql, "%sc%zu STRING", i ? ", " : "", i);
     pst_buffer_add_format(&sql, ") ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' STORED AS TEXTFILE LOCATION '%s%s'",
                           hive->address.filesystem, way->folder);
-    way->table = name;
     PST_TRY(pst_hive_run(hive, pst_buffer_finish(&sql, arena), error));
     return check_visible(hive, way, arena, error);
 }
@@ -194,11 +213,7 @@ pst_status pst_hive_load_stages(pst_hive *hive, pst_error *error)
     }
     pst_status status = deliver(hive, &ways, &arena, error);
     PST_EACH (way, ways) {
-        pst_error ignored;
-        if (way->table)
-            (void)!pst_hive_run(hive, pst_arena_format(&arena, "DROP TABLE IF EXISTS %s", way->table), &ignored);
-        if (way->folder)
-            pst_hdfs_remove(hive->staging, way->folder);
+        pst_hdfs_drop_temporary(owner_of_stages(hive), way->folder, &way->note);
         way->stage->size = 0;
         way->stage->saved_size = 0;
     }
