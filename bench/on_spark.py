@@ -77,7 +77,7 @@ def race(job: str, root: Path, spark: Spark, runs: int) -> Times:
         sys.exit(f"{job}: the output differs from the local run's")
     if job in IN_SQL and digest([output]) != digest(sorted((root / "sql").glob("part-*"))):
         sys.exit(f"{job}: the output differs from Spark SQL's")
-    return Times(*map(statistics.median, zip(*rounds)))
+    return Times._make(statistics.median(times) for times in zip(*rounds))
 
 
 def break_even(few: Times, many: Times, rows: int) -> str:
