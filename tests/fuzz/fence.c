@@ -3,6 +3,7 @@
 #include "fuzz.h"
 
 #include <fcntl.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@ int fenced_open(const char *path, int flags, mode_t mode) __asm__("__wrap_open")
 int real_open(const char *path, int flags, mode_t mode) __asm__("__real_open");
 int fenced_mkdir(const char *path, mode_t mode) __asm__("__wrap_mkdir");
 int real_mkdir(const char *path, mode_t mode) __asm__("__real_mkdir");
+int fenced_state_open(const char *path, sqlite3 **database) __asm__("__wrap_sqlite3_open");
+int real_state_open(const char *path, sqlite3 **database) __asm__("__real_sqlite3_open");
 
 void fuzz_forbidden_call(void)
 {
@@ -40,4 +43,11 @@ int fenced_mkdir(const char *path, mode_t mode)
     if (access(path, F_OK) != 0)
         require_scratch(path);
     return real_mkdir(path, mode);
+}
+
+/* A session commits its saved caches through its state file. A job's own databases use sqlite3_open_v2. */
+int fenced_state_open(const char *path, sqlite3 **database)
+{
+    require_scratch(path);
+    return real_state_open(path, database);
 }
