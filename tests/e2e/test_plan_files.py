@@ -134,6 +134,27 @@ def test_cobol_records_keep_every_byte_that_is_not_masked(plans):
     assert target.rows("SELECT * FROM CUST") == [(number, "Doe", None, "12.3", None) for number in ["22", "33"]]
 
 
+@pytest.mark.parametrize("copybook, message", [
+    ("01 A OCCURS 30000.\n 05 B PIC X.\n 05 C REDEFINES B PIC 9.\n",
+     "line 1: A: with each occurrence, the fields pass the limit of 50000"),
+    ("01 A OCCURS 30000.\n 02 B OCCURS 30000.\n 03 C OCCURS 30000 PIC V LEADING.\n",
+     "line 3: C: its PICTURE takes no byte"),
+    ("01 A OCCURS 200.\n 02 B OCCURS 200 PIC X.\n", "line 1: A: the record passes the limit of 32752 bytes"),
+    ("".join(f"{level:02} A.\n" for level in range(1, 60)), "line 50: A: the levels of a record end at 49"),
+], ids=["fields", "empty", "bytes", "levels"])
+def test_a_small_copybook_cannot_ask_for_endless_columns(plans, copybook, message):
+    plans.put("wide.cpy", copybook)
+    plans.put("in/WIDE.dat", b"")
+    assert message in plans.refusal("tables: {WIDE: {copybook: wide.cpy}}", source="file:in", target="csv:out")
+
+
+def test_an_item_of_level_77_is_no_part_of_the_record(plans):
+    plans.put("note.cpy", "01 NOTE.\n 05 BODY PIC X(2).\n77 COUNTER PIC 9(4).\n")
+    plans.put("in/NOTE.dat", b"abcd")
+    plans.run("tables: {NOTE: {copybook: note.cpy}}", source="file:in", target="csv:out")
+    assert (plans.folder / "out/NOTE.csv").read_text() == "BODY\nab\ncd\n"
+
+
 def test_an_ims_unload_keeps_its_hierarchy(plans):
     plans.put("customer.cpy", CUSTOMER)
     plans.put("order.cpy", ORDER)

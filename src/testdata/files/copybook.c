@@ -1,6 +1,8 @@
 /* A COBOL copybook as columns. Each occurrence of a field is a column, and FILLER is none. */
 #include "base/file.h"
+#include "base/name_index.h"
 #include "base/utf8.h"
+#include "model/limits.h"
 #include "testdata/files/files.h"
 
 #include <ctype.h>
@@ -9,7 +11,9 @@
 enum {
     INDICATOR_COLUMN = 6,
     CODE_END = 72,
+    DEEPEST_LEVEL = 49,
     CONDITION_LEVEL = 88,
+    LONE_ITEM_LEVEL = 77,
     RENAMES_LEVEL = 66,
     LONGEST_RECORD = 32752,
 };
@@ -28,8 +32,9 @@ struct item {
     bool has_sign_byte;
     item *parent;
     PST_LIST(item *) children;
-    size_t offset; /* within its parent */
-    size_t size;   /* of one occurrence */
+    size_t offset;      /* within its parent */
+    size_t size;        /* of one occurrence */
+    size_t field_count; /* likewise */
     pst_field field;
 };
 
@@ -124,10 +129,12 @@ static pst_status add_entry(copybook *self, const pst_text_list *words, size_t l
         return pst_fail(error, PST_INVALID,
                         "%s, line %zu: an entry starts with its level number, such as 05, and this one with %s",
                         self->path, line, words->items[0]);
-    if (entry->level == CONDITION_LEVEL || entry->level == RENAMES_LEVEL)
+    if (entry->level == CONDITION_LEVEL || entry->level == RENAMES_LEVEL || entry->level == LONE_ITEM_LEVEL)
         return PST_OK;
     bool is_named = words->count > 1 && !is_word(words->items[1], " PIC PICTURE REDEFINES OCCURS ", self->arena);
     entry->name = is_named ? words->items[1] : entry->name;
+    if (entry->level > DEEPEST_LEVEL)
+        return refuse(self, entry, "the levels of a record end at 49", error);
     for (entry->parent = self->last; entry->parent->level >= entry->level;)
         entry->parent = entry->parent->parent;
     entry->usage = entry->parent->usage;
@@ -218,7 +225,8 @@ static pst_status describe_leaf(const copybook *self, item *entry, pst_error *er
         entry->field = (pst_field){.datatype = "string", .precision = (int)entry->size};
     }
     entry->field.usage = form;
-    return PST_OK;
+    entry->field_count = 1;
+    return entry->size > 0 ? PST_OK : refuse(self, entry, "its PICTURE takes no byte", error);
 }
 
 /* Records at the top lie over each other without saying so. */
@@ -239,7 +247,14 @@ static pst_status measure(const copybook *self, item *group, bool is_last, pst_e
         size_t end = entry->offset + entry->size * entry->occurs;
         group->size = end > group->size ? end : group->size;
         if (group->size > LONGEST_RECORD)
-            return refuse(self, entry, "the record is too long", error);
+            return refuse(self, entry, "the record passes the limit of 32752 bytes", error);
+        /* The record's length does not bound these, since fields may lie over each other. */
+        group->field_count += entry->field_count * entry->occurs;
+        if (group->field_count > PST_MOST_PORTS)
+            return refuse(
+                self, entry,
+                pst_arena_format(self->arena, "with each occurrence, the fields pass the limit of %d", PST_MOST_PORTS),
+                error);
     }
     return PST_OK;
 }
@@ -248,23 +263,30 @@ typedef struct {
     pst_arena *arena;
     pst_schema_table *shape;
     pst_fields *fields;
+    pst_name_index names;
 } listing;
 
-static void add_column(const listing *self, const item *entry, size_t offset, const char *suffix)
+static bool is_taken(const listing *self, const char *name)
+{
+    return pst_name_index_find(&self->names, name) != PST_NO_NAME;
+}
+
+static void add_column(listing *self, const item *entry, size_t offset, const char *suffix)
 {
     pst_field field = entry->field;
     const char *name =
         pst_replace_all(pst_arena_format(self->arena, "%s%s", entry->name, suffix), "-", "_", self->arena);
-    for (const item *group = entry->parent; group && pst_schema_find_column(self->shape, name); group = group->parent)
+    for (const item *group = entry->parent; group && is_taken(self, name); group = group->parent)
         name = pst_replace_all(pst_arena_format(self->arena, "%s_%s", group->name, name), "-", "_", self->arena);
     const char *type = pst_arena_format(self->arena, "%s(%d,%d)", field.datatype, field.precision, field.scale);
     pst_schema_add_column(self->shape, name, type, self->arena);
+    pst_name_index_add(&self->names, name, self->arena);
     field.physical_offset = (int)offset;
     field.physical_length = (int)entry->size;
     *PST_APPEND(self->arena, *self->fields) = field;
 }
 
-static void add_columns(const listing *self, const item *entry, size_t offset, const char *suffix)
+static void add_columns(listing *self, const item *entry, size_t offset, const char *suffix)
 {
     for (size_t i = 0; i < entry->occurs; i++) {
         const char *own = entry->occurs > 1 ? pst_arena_format(self->arena, "%s_%zu", suffix, i + 1) : suffix;
@@ -286,8 +308,11 @@ pst_status pst_read_copybook(const char *path, size_t offset, pst_arena *arena, 
     copybook self = {path, arena, {.name = "RECORD", .picture = "", .occurs = 1}, &self.top};
     PST_TRY(read_entries(&self, pst_without_byte_order_mark(content).bytes, error));
     PST_TRY(measure(&self, &self.top, true, error));
+    listing columns = {.arena = arena, .shape = shape, .fields = fields};
+    PST_EACH (column, shape->columns)
+        pst_name_index_add(&columns.names, column->name, arena);
     if (self.top.children.count > 0)
-        add_columns(&(listing){arena, shape, fields}, &self.top, offset, "");
+        add_columns(&columns, &self.top, offset, "");
     if (fields->count == 0)
         return pst_fail(error, PST_INVALID, "%s has no field", path);
     /* FILLER may end the record. */
