@@ -87,13 +87,24 @@ pst_status pst_database_count(pst_database *database, const char *sql, uint64_t 
     return status;
 }
 
+pst_status pst_database_first_row(pst_database *database, const char *sql, size_t column_count, pst_arena *arena,
+                                  const char ***row, pst_error *error)
+{
+    pst_text_rows rows;
+    PST_TRY(pst_database_texts(database, sql, column_count, arena, &rows, error));
+    if (rows.count == 0)
+        return pst_fail(error, PST_FAILED, "the database gave no row for a query of aggregates");
+    *row = rows.items[0];
+    return PST_OK;
+}
+
 pst_status pst_database_even_bounds(pst_database *database, const char *sql, size_t count, pst_arena *arena,
                                     pst_text_list *bounds, pst_error *error)
 {
-    pst_text_rows rows;
-    PST_TRY(pst_database_texts(database, sql, 2, arena, &rows, error));
-    __int128 least = strtoll(rows.items[0][0], NULL, 10);
-    __int128 span = strtoll(rows.items[0][1], NULL, 10) - least;
+    const char **extremes = NULL;
+    PST_TRY(pst_database_first_row(database, sql, 2, arena, &extremes, error));
+    __int128 least = strtoll(extremes[0], NULL, 10);
+    __int128 span = strtoll(extremes[1], NULL, 10) - least;
     for (size_t i = 1; i < count; i++)
         *PST_APPEND(arena, *bounds) = pst_arena_format(arena, "%" PRId64, (int64_t)(least + (span + 1) * i / count));
     return PST_OK;

@@ -8,6 +8,9 @@ typedef PST_LIST(const char **) pst_text_rows;
 
 PST_MUST_USE pst_status pst_database_texts(pst_database *database, const char *sql, size_t column_count,
                                            pst_arena *arena, pst_text_rows *rows, pst_error *error);
+/* For a query of aggregates, which always gives one. */
+PST_MUST_USE pst_status pst_database_first_row(pst_database *database, const char *sql, size_t column_count,
+                                               pst_arena *arena, const char ***row, pst_error *error);
 /* The same with a text for each marker. values ends in NULL. */
 PST_MUST_USE pst_status pst_database_ask(pst_database *database, const char *sql, const char *const *values,
                                          size_t column_count, pst_arena *arena, pst_text_rows *rows, pst_error *error);

@@ -303,7 +303,7 @@ static const char *read_sql(pst_binder *binder, const pst_node *node, const char
 
 static pst_status find_split_key(selection *self, const char *name, pst_error *error)
 {
-    if (self->tables.count > 1 || *self->override || *self->join ||
+    if (self->tables.count != 1 || *self->override || *self->join ||
         pst_property_flag(self->properties, "Select Distinct") ||
         pst_property_integer(self->properties, "Number Of Sorted Ports") > 0)
         return pst_fail(error, PST_UNSUPPORTED,

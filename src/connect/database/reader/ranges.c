@@ -29,10 +29,10 @@ static pst_status count_rows(pst_database *database, const pst_keyed_query *quer
     PST_EACH (bound, *bounds)
         pst_buffer_add_format(&sql, "COUNT(CASE WHEN %s < %s THEN 1 END), ", query->key, *bound);
     pst_buffer_add_format(&sql, "COUNT(%s), COUNT(*)%s", query->key, query->from);
-    pst_text_rows rows;
-    PST_TRY(pst_database_texts(database, pst_buffer_finish(&sql, arena), bounds->count + 2, arena, &rows, error));
+    const char **row = NULL;
+    PST_TRY(pst_database_first_row(database, pst_buffer_finish(&sql, arena), bounds->count + 2, arena, &row, error));
     for (size_t i = 0; i < bounds->count + 2; i++)
-        counts[i] = strtoull(rows.items[0][i], NULL, 10);
+        counts[i] = strtoull(row[i], NULL, 10);
     return PST_OK;
 }
 
@@ -51,12 +51,12 @@ pst_status pst_find_table_parts(pst_database *database, const pst_keyed_query *q
 {
     const char *joining_sql = "";
     pst_text_list bounds = {0};
-    uint64_t counts[MOST_PARTS + 1];
     PST_TRY(pst_share_snapshot(database, arena, &joining_sql, error));
     /* The first and the last range are open, so the bounds decide only how evenly the rows are dealt. */
     const char *extremes = pst_arena_format(arena, "SELECT MIN(%s), MAX(%s)%s", query->key, query->key, query->from);
     PST_TRY(
         pst_database_even_bounds(database, extremes, count < MOST_PARTS ? count : MOST_PARTS, arena, &bounds, error));
+    uint64_t *counts = PST_TAKE_ARRAY(arena, uint64_t, bounds.count + 2);
     PST_TRY(count_rows(database, query, &bounds, arena, counts, error));
     bool has_null_keys = counts[bounds.count] != counts[bounds.count + 1];
     for (size_t i = 0; !has_null_keys && i <= bounds.count; i++) {
