@@ -106,7 +106,8 @@ def main() -> None:
         for job in arguments.jobs:
             few = race(job, root / "few", spark, 1)
             many = race(job, root / "many", spark, arguments.runs)
-            print(f"{job:10}{many.spread:10.1f} s{many.sql:10.1f} s{many.sql / many.spread:8.2f}{many.local:10.1f} s  "
+            against_sql = f"{many.sql:10.1f} s{many.sql / many.spread:8.2f}" if job in IN_SQL else ""
+            print(f"{job:10}{many.spread:10.1f} s{against_sql:20}{many.local:10.1f} s  "
                   f"{break_even(few, many, arguments.rows)}", flush=True)
 
 
