@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static pst_arena arena;
@@ -102,9 +103,14 @@ Test(output, unpublished_rows_stay_in_a_partial_file_until_a_run_succeeds)
 
 Test(output, what_a_killed_run_left_is_cleared)
 {
-    pst_output killed[] = {written("t", false, "one"), written("t", false, "two")};
-    for (size_t i = 0; i < PST_COUNT_OF(killed); i++)
-        pst_file_close(&killed[i].lock);
+    pid_t killed = fork();
+    if (killed == 0) {
+        pst_output output;
+        for (int i = 0; i < 2; i++)
+            (void)!pst_output_open(&output, "t", false, &arena, &error);
+        raise(SIGKILL);
+    }
+    cr_assert_eq(waitpid(killed, NULL, 0), killed);
     cr_assert_eq(file_count(), 2);
     publish(written("t", false, "rows"));
     cr_assert_eq(file_count(), 1);

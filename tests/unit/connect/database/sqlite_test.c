@@ -105,7 +105,7 @@ Test(sqlite, invalid_text_and_dates_are_row_errors)
               strstr(fetched.errors.items[1].message, "not a date"));
 }
 
-Test(sqlite, foreign_keys_are_enforced_and_a_full_file_is_fatal)
+Test(sqlite, foreign_keys_are_enforced_and_a_full_file_is_the_systems_fault)
 {
     bed_run("CREATE TABLE parent (n INTEGER PRIMARY KEY)");
     bed_run("CREATE TABLE t (n REFERENCES parent)");
@@ -113,7 +113,7 @@ Test(sqlite, foreign_keys_are_enforced_and_a_full_file_is_fatal)
     cr_expect_eq(pst_database_last_fault(bed.database), PST_FAULT_ROW);
     bed_run("PRAGMA max_page_count = 5");
     EXPECT_REFUSAL("INSERT INTO parent " NUMBERS, "disk is full");
-    cr_expect_eq(pst_database_last_fault(bed.database), PST_FAULT_FATAL);
+    cr_expect_eq(pst_database_last_fault(bed.database), PST_FAULT_SYSTEM);
 }
 
 Test(sqlite, reading_creates_no_file)
