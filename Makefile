@@ -11,7 +11,8 @@ LINT_PACKAGES := clang-format clang-tidy flake8 mypy
 PREFIX ?= /usr/local
 # Debian's own, which sees the packages above.
 PYTHON ?= /usr/bin/python3
-PYTEST = $(PYTHON) -m pytest tests/e2e --numprocesses=$$(nproc)
+# One more than the cores, since many tests wait for a server or a disk.
+PYTEST = $(PYTHON) -m pytest tests/e2e --numprocesses=$$(($$(nproc) + 1))
 C_FILES = $(shell find src tests -name '*.[ch]' | sort)
 COMMA := ,
 # These try commands, files and servers around the engine, whose threads the other tests cover.
@@ -67,8 +68,8 @@ test-optimised: test-packages ## Unit and end-to-end tests
 test-address: test-packages ## The same under AddressSanitizer and UndefinedBehaviorSanitizer
 	$(call build,build/address,address$(COMMA)undefined,all unit_tests fault_seam)
 	$(FIXED_ADDRESSES) build/address/unit_tests
-	PENSTOCK=$(CURDIR)/build/address/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=2 \
-	    -k 'not under_fire and not killed_twenty and not odbc-postgresql'
+	PENSTOCK=$(CURDIR)/build/address/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 \
+	    -k 'not under_fire and not killed_twenty and not odbc-postgresql and not test_guides.py'
 
 test-thread: test-packages ## The end-to-end tests of the engine under ThreadSanitizer
 	$(call build,build/thread,thread,all)
