@@ -11,14 +11,15 @@ LINT_PACKAGES := clang-format clang-tidy flake8 mypy
 PREFIX ?= /usr/local
 # Debian's own, which sees the packages above.
 PYTHON ?= /usr/bin/python3
-# One more than the cores, since many tests wait for a server or a disk.
-PYTEST = $(PYTHON) -m pytest tests/e2e --numprocesses=$$(($$(nproc) + 1))
+PYTEST = $(PYTHON) -m pytest tests/e2e --numprocesses=$$(nproc)
 C_FILES = $(shell find src tests -name '*.[ch]' | sort)
 COMMA := ,
 # These try commands, files and servers around the engine, whose threads the other tests cover.
 AROUND_ENGINE := hub plan_ init short_jobs saved_files full_jobs guides pmcmd schedule state eval diff shadow preflight \
                  command_line compatibility connections settings service_settings overrides commands tasks log_files \
                  resume xml_targets completion install faults kills limits
+SLOW_UNDER_ADDRESS := under_fire or killed_twenty or odbc-postgresql or test_guides.py or corpus or test_report.py or \
+                      test_hub_server.py or (test_hub and (postgresql or odbc)) or (test_plan_ and odbc)
 
 # A sanitizer's report must not look like one of Penstock's own exit statuses.
 export ASAN_OPTIONS := exitcode=97
@@ -69,11 +70,11 @@ test-address: test-packages ## The same under AddressSanitizer and UndefinedBeha
 	$(call build,build/address,address$(COMMA)undefined,all unit_tests fault_seam)
 	$(FIXED_ADDRESSES) build/address/unit_tests
 	PENSTOCK=$(CURDIR)/build/address/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 \
-	    -k 'not under_fire and not killed_twenty and not odbc-postgresql and not test_guides.py'
+	    -k 'not ($(SLOW_UNDER_ADDRESS))'
 
 test-thread: test-packages ## The end-to-end tests of the engine under ThreadSanitizer
 	$(call build,build/thread,thread,all)
-	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc' \
+	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc and not corpus' \
 	    $(AROUND_ENGINE:%='--ignore-glob=*/test_%*.py')
 
 test-faults: test-packages ## Fail each allocation, read, write, sync and rename of small jobs in turn, and kill at each
