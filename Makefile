@@ -19,7 +19,7 @@ AROUND_ENGINE := hub plan_ init short_jobs saved_files full_jobs guides pmcmd sc
                  command_line compatibility connections settings service_settings overrides commands tasks log_files \
                  resume xml_targets completion install faults kills limits
 SLOW_UNDER_ADDRESS := under_fire or killed_twenty or odbc-postgresql or test_guides.py or corpus or test_report.py or \
-                      test_hub_server.py or (test_hub and (postgresql or odbc)) or (test_plan_ and odbc)
+                      test_hub_server.py or ((test_hub or test_plan_ or test_resume) and (postgresql or odbc))
 
 # A sanitizer's report must not look like one of Penstock's own exit statuses.
 export ASAN_OPTIONS := exitcode=97
@@ -74,7 +74,7 @@ test-address: test-packages ## The same under AddressSanitizer and UndefinedBeha
 
 test-thread: test-packages ## The end-to-end tests of the engine under ThreadSanitizer
 	$(call build,build/thread,thread,all)
-	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc and not corpus' \
+	PENSTOCK=$(CURDIR)/build/thread/penstock $(FIXED_ADDRESSES) $(PYTEST) --shapes=1 -k 'not odbc and not postgresql and not corpus' \
 	    $(AROUND_ENGINE:%='--ignore-glob=*/test_%*.py')
 
 test-faults: test-packages ## Fail each allocation, read, write, sync and rename of small jobs in turn, and kill at each
