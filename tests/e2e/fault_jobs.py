@@ -238,6 +238,7 @@ def hdfs(job):
     steps = [{"read": "hdfs://lake/in.csv", "columns": {"id": "integer"}},
              {"write": "hdfs://lake/out.csv", "mode": "append"}]
     job.runs(job.put("job.yaml", json.dumps({"steps": steps})), "--connection", f"lake=webhdfs://{lake.host}?retries=0")
+    job.settle_server = lake.settle
     job.server = lambda: {"out": lake.files["/out.csv"]}
     job.reset_server = lambda: setattr(lake, "files", dict(start))
     job.more_litter = lambda: [name for name in lake.files if name not in start]

@@ -69,6 +69,7 @@ class Job:
         self.queries = {}
         self.server = None
         self.reset_server = lambda: None
+        self.settle_server = lambda: None
         self.more_litter = lambda: []
         self.judged = set()
         (self.root / "tmp").mkdir()
@@ -86,6 +87,7 @@ class Job:
             **({} if prefix else {"LD_PRELOAD": str(SEAM), "FAULT_PLAN": str(plan)}), **environment}
         done = subprocess.run([*prefix, PENSTOCK, *self.arguments], cwd=self.root, env=environment,
                               capture_output=True, timeout=120, encoding="utf-8", errors="replace")
+        self.settle_server()
         _, _, *counts, victim = PLAN.unpack(plan.read_bytes())
         done.counts = dict(zip(CAUSES, counts))
         done.victim = victim.split(b"\0")[0].decode()

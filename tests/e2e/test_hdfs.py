@@ -73,6 +73,23 @@ def test_an_append_whose_reply_is_lost_happens_once(work, lake):
     assert lake.files == {"/in.csv": ROWS, "/out.csv": b"old\n1,a\n2,b\n"}
 
 
+def test_a_broken_upload_that_arrives_after_the_run_is_cleared_by_the_next(work, lake):
+    lake.faults = {"CREATE": ["stalled"] * 3}
+    assert "the next run removes" in run_job(work, {"lake": lake.url}, READ, WRITE, code=1)
+    lake.wake()
+    assert len(lake.files) == 3 and lake.files["/out.csv"] == b"old\n"
+    run_job(work, {"lake": lake.url}, READ, WRITE)
+    assert lake.files == {"/in.csv": ROWS, "/out.csv": ROWS} and not list(work.root.glob("Temp/*"))
+
+
+@pytest.mark.parametrize("faults", [{"CREATE": ["stalled"], "RENAME": ["overtaken"]},
+                                    {"CREATE": ["stalled", "overtaken"]}])
+def test_a_broken_upload_that_arrives_late_does_not_replace_its_repeat(work, lake, faults):
+    lake.faults = faults
+    run_job(work, {"lake": lake.url}, READ, WRITE)
+    assert lake.files == {"/in.csv": ROWS, "/out.csv": ROWS} and not lake.stalled
+
+
 @pytest.mark.parametrize("faults, cause", [
     ({"OPEN": ["short"] * 3}, "in 3 attempts: the DataNode"),
     ({"OPEN": ["changed"]}, "changed while it was being read"),

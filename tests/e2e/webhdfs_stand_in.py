@@ -1,5 +1,6 @@
 """Enough of WebHDFS, on loopback, to produce the faults that a real server does not produce on demand."""
 import json
+import socket
 import ssl
 import threading
 import zlib
@@ -38,14 +39,18 @@ class Handler(BaseHTTPRequestHandler):
             return self.refuse(403, "StandbyException", f"not now, {asked.get('delegation')}")
         if fault == "changed":
             server.files[path] += b"9,late\n"
+        if fault == "stalled":
+            return server.stalled.append((path, asked, content[:3]))
+        if fault == "overtaken":
+            server.wake()
         self.operate(operation, path, asked, content, fault)
 
     def operate(self, operation, path, asked, content, fault):
         files = self.server.files
         inside = sorted(name for name in files if name.rpartition("/")[0] == path)
         if operation == "CREATE":
-            files[path] = content[:-1] if fault == "cut" else content
-            return self.answer(201)
+            is_made = self.server.create(path, asked, content[:-1] if fault == "cut" else content)
+            return self.answer(201) if is_made else self.refuse(403, "FileAlreadyExistsException", path)
         if operation == "CHECKACCESS":
             return self.answer(200)
         if path not in files and not inside:
@@ -81,10 +86,35 @@ class WebHdfs(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.files, self.faults, self.asked = {}, {}, []
+        self.stalled, self.serving = [], []
         self.host = f"127.0.0.1:{self.server_port}"
         self.datanode = f"http://{self.host}"
         self.context = None
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def create(self, path, asked, content):
+        if path in self.files and asked["overwrite"] != "true":
+            return False
+        self.files[path] = content
+        return True
+
+    def wake(self):
+        """The DataNode acts on what it had got of the uploads that it stalled on."""
+        while self.stalled:
+            self.create(*self.stalled.pop())
+
+    def settle(self):
+        """Waits for the requests of clients that are gone. Connections are taken in order, so this one is the last."""
+        with socket.create_connection(self.server_address) as last:
+            last.shutdown(socket.SHUT_WR)
+            last.recv(1)
+        while self.serving:
+            self.serving.pop().join()
+
+    def process_request(self, request, address):
+        thread = threading.Thread(target=self.process_request_thread, args=(request, address), daemon=True)
+        self.serving.append(thread)
+        thread.start()
 
     def use_tls(self, certificate):
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

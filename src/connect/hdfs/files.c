@@ -120,6 +120,7 @@ pst_status pst_hdfs_check_writable(pst_hdfs *client, const char *path, pst_error
     return request.is_denied ? status : PST_OK;
 }
 
+/* An attempt that broke off may be acted on late, so none overwrites: it would replace the whole file of a repeat. */
 pst_status pst_hdfs_upload(pst_hdfs *client, const pst_file *from, const char *path, const pst_hdfs_file *like,
                            pst_error *error)
 {
@@ -128,15 +129,18 @@ pst_status pst_hdfs_upload(pst_hdfs *client, const pst_file *from, const char *p
         return pst_fail_system(error, "cannot read the scratch file for %s", path);
     pst_hdfs_request request = {.method = "PUT",
                                 .path = path,
-                                .operation = "CREATE&overwrite=true&permission=644",
+                                .operation = "CREATE&overwrite=false&permission=644",
                                 .action = "write",
                                 .upload = from,
                                 .size = (uint64_t)facts.st_size};
     if (like && like->exists && like->block_size > 0 && like->replication > 0)
         request.operation = pst_arena_format(
-            &client->arena, "CREATE&overwrite=true&permission=%o&blocksize=%" PRId64 "&replication=%" PRId64,
+            &client->arena, "CREATE&overwrite=false&permission=%o&blocksize=%" PRId64 "&replication=%" PRId64,
             like->permission, like->block_size, like->replication);
-    PST_TRY(pst_hdfs_send(client, &request, error));
+    pst_error fault;
+    if (pst_hdfs_send(client, &request, &fault) != PST_OK)
+        return pst_fail(error, PST_FAILED, "%s%s", fault.message,
+                        client->has_broken_upload ? "; the next run removes what has arrived of it" : "");
     pst_hdfs_file written;
     PST_TRY(pst_hdfs_look(client, path, &written, error));
     if (!written.exists || written.size != request.size)

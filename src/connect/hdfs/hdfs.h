@@ -51,7 +51,8 @@ PST_MUST_USE pst_status pst_hdfs_read(pst_hdfs *client, const char *path, uint64
 
 /* Fails if the path is a folder, or if the user may not write where it lies. Changes nothing. */
 PST_MUST_USE pst_status pst_hdfs_check_writable(pst_hdfs *client, const char *path, pst_error *error);
-/* Copies a local file, and makes missing folders. If like exists, the copy gets its permission and its blocks. */
+/* Copies a local file to a new path, and makes missing folders. If like exists, the copy gets its permission and its
+ * blocks. */
 PST_MUST_USE pst_status pst_hdfs_upload(pst_hdfs *client, const pst_file *from, const char *path,
                                         const pst_hdfs_file *like, pst_error *error);
 /* In one step of the NameNode, from replaces to, or joins its end. Both lie in one folder. */

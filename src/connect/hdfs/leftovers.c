@@ -1,6 +1,7 @@
 #include "connect/hdfs/leftovers.h"
 
 #include "base/leftovers.h"
+#include "connect/hdfs/request.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -38,7 +39,7 @@ pst_status pst_hdfs_note_temporary(pst_hdfs_owner owner, const char *path, const
 
 void pst_hdfs_drop_temporary(pst_hdfs_owner owner, const char *path, pst_file *note)
 {
-    if (note->is_open && (!path || remove_surely(&owner, path)))
+    if (note->is_open && (!path || (remove_surely(&owner, path) && !owner.client->has_broken_upload)))
         unlink(note->path);
     pst_file_close(note);
 }

@@ -17,5 +17,6 @@ typedef struct {
 /* Call it before path is made. It also removes what killed runs have left through a connection of that name. */
 PST_MUST_USE pst_status pst_hdfs_note_temporary(pst_hdfs_owner owner, const char *path, const char *scratch_folder,
                                                 pst_arena *arena, pst_file *note, pst_error *error);
-/* Removes path, unless that is NULL. The note stays for the next run if the server cannot be reached. */
+/* Removes path, unless that is NULL. The note stays for the next run if the server cannot be reached, or if an upload
+ * broke off. */
 void pst_hdfs_drop_temporary(pst_hdfs_owner owner, const char *path, pst_file *note);

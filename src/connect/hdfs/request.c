@@ -198,7 +198,8 @@ static pst_status read_refusal(attempt *self, long code, pst_error *error)
     self->request->is_missing = strcmp(kind, "FileNotFoundException") == 0;
     self->request->is_denied = strcmp(kind, "AccessControlException") == 0;
     self->is_passing = code >= HTTP_SERVER_ERROR || code == HTTP_TOO_MANY_REQUESTS ||
-                       pst_is_one_of(kind, passing, PST_COUNT_OF(passing));
+                       pst_is_one_of(kind, passing, PST_COUNT_OF(passing)) ||
+                       (self->request->upload && strcmp(kind, "FileAlreadyExistsException") == 0);
     if (*kind)
         pst_error_set(error, "%s (%s)", without_secrets(&self->client->address, words, &self->arena), kind);
     else if (code == HTTP_UNAUTHORIZED)
@@ -215,6 +216,8 @@ static pst_status fail_transfer(attempt *self, CURLcode code, pst_error *error)
     self->is_passing = code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_SSL_CACERT_BADFILE &&
                        code != CURLE_UNSUPPORTED_PROTOCOL && code != CURLE_WRITE_ERROR &&
                        code != CURLE_ABORTED_BY_CALLBACK;
+    if (self->request->upload && self->is_redirected && code != CURLE_COULDNT_CONNECT)
+        self->client->has_broken_upload = true;
     if (*self->read_fault.message)
         return pst_fail(error, PST_FAILED, "%s", self->read_fault.message);
     if (code == CURLE_WRITE_ERROR)
@@ -290,6 +293,8 @@ pst_status pst_hdfs_send(pst_hdfs *client, pst_hdfs_request *request, pst_error 
     for (; status != PST_OK && self.is_passing && count < retries && !is_cancelled(client); count++) {
         usleep((FIRST_PAUSE_MILLISECONDS * 1000U) << (count < MOST_DOUBLINGS ? count : MOST_DOUBLINGS));
         request->was_repeated = true;
+        if (request->upload && self.is_redirected)
+            pst_hdfs_remove(client, request->path);
         status = try_once(&self, &failed_host, error);
     }
     const char *attempts = count ? pst_arena_format(&self.arena, " in %ld attempts", count + 1) : "";

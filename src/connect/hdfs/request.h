@@ -11,6 +11,7 @@ struct pst_hdfs {
     size_t name_node; /* which of the origins answered last */
     pst_buffer reply;
     const atomic_bool *is_cancelled; /* may be NULL */
+    bool has_broken_upload;          /* its DataNode gave no answer, and may still make the file */
 };
 
 typedef struct {
