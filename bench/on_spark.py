@@ -11,7 +11,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable
-from math import nan
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ LARGER_CLUSTER = 32
 class Times(NamedTuple):
     spread: float
     in_stages: float
-    sql: float
+    sql: float  # 0 for a job that is not in SQL
     local: float
 
 
@@ -66,7 +65,7 @@ def run_each_way(job: str, root: Path, spark: Spark) -> Times:
     stages = re.findall(r"Job \d+ finished: .* took ([\d.]+) (m?s)", log.read_text())
     log.unlink()
     return Times(spread, sum(float(took) / (1000 if unit == "ms" else 1) for took, unit in stages),
-                 seconds([*submit, job, root / "SrcFiles", root / "sql"], spark.environment) if job in IN_SQL else nan,
+                 seconds([*submit, job, root / "SrcFiles", root / "sql"], spark.environment) if job in IN_SQL else 0,
                  seconds([*run, root / "local"], spark.environment))
 
 
@@ -75,7 +74,7 @@ def race(job: str, root: Path, spark: Spark, runs: int) -> Times:
     output = root / "spread" / f"{job}.out"
     if not filecmp.cmp(output, root / "local" / output.name, shallow=False):
         sys.exit(f"{job}: the output differs from the local run's")
-    if job in IN_SQL and digest([output]) != digest(sorted((root / "sql").glob("part-*"))):
+    if rounds[0].sql and digest([output]) != digest(sorted((root / "sql").glob("part-*"))):
         sys.exit(f"{job}: the output differs from Spark SQL's")
     return Times._make(statistics.median(times) for times in zip(*rounds))
 
@@ -106,7 +105,7 @@ def main() -> None:
         for job in arguments.jobs:
             few = race(job, root / "few", spark, 1)
             many = race(job, root / "many", spark, arguments.runs)
-            against_sql = f"{many.sql:10.1f} s{many.sql / many.spread:8.2f}" if job in IN_SQL else ""
+            against_sql = f"{many.sql:10.1f} s{many.sql / many.spread:8.2f}" if many.sql else ""
             print(f"{job:10}{many.spread:10.1f} s{against_sql:20}{many.local:10.1f} s  "
                   f"{break_even(few, many, arguments.rows)}", flush=True)
 

@@ -13,10 +13,10 @@ pst_status pst_share_snapshot(pst_database *database, pst_arena *arena, const ch
     bool is_odbc = pst_url_scheme(database->spec.connection->url) == PST_SCHEME_ODBC;
     if (!is_odbc)
         PST_TRY(pst_database_execute(database, begin, NULL, error));
-    pst_text_rows rows;
+    const char **row = NULL;
     const char *sql =
         pst_arena_format(arena, "%s%sSELECT pg_export_snapshot()", is_odbc ? begin : "", is_odbc ? "; " : "");
-    PST_TRY(pst_database_texts(database, sql, 1, arena, &rows, error));
-    *joining_sql = pst_arena_format(arena, "%s\\; SET TRANSACTION SNAPSHOT '%s'", begin, rows.items[0][0]);
+    PST_TRY(pst_database_first_row(database, sql, 1, arena, &row, error));
+    *joining_sql = pst_arena_format(arena, "%s\\; SET TRANSACTION SNAPSHOT '%s'", begin, row[0]);
     return PST_OK;
 }

@@ -50,6 +50,12 @@ static pst_status refuse(const copybook *self, const item *entry, const char *fa
     return pst_fail(error, PST_INVALID, "%s, line %zu: %s: %s", self->path, entry->line, entry->name, fault);
 }
 
+static pst_status refuse_past(const copybook *self, const item *entry, const char *fault, int limit, const char *unit,
+                              pst_error *error)
+{
+    return refuse(self, entry, pst_arena_format(self->arena, "%s %d%s", fault, limit, unit), error);
+}
+
 /* Without the sequence numbers and comments of the fixed form. A line in the free form has its level before column 7.
  */
 static const char *code_of(const char *line, pst_arena *arena)
@@ -134,7 +140,7 @@ static pst_status add_entry(copybook *self, const pst_text_list *words, size_t l
     bool is_named = words->count > 1 && !is_word(words->items[1], " PIC PICTURE REDEFINES OCCURS ", self->arena);
     entry->name = is_named ? words->items[1] : entry->name;
     if (entry->level > DEEPEST_LEVEL)
-        return refuse(self, entry, "the levels of a record end at 49", error);
+        return refuse_past(self, entry, "the levels of a record end at", DEEPEST_LEVEL, "", error);
     for (entry->parent = self->last; entry->parent->level >= entry->level;)
         entry->parent = entry->parent->parent;
     entry->usage = entry->parent->usage;
@@ -247,14 +253,12 @@ static pst_status measure(const copybook *self, item *group, bool is_last, pst_e
         size_t end = entry->offset + entry->size * entry->occurs;
         group->size = end > group->size ? end : group->size;
         if (group->size > LONGEST_RECORD)
-            return refuse(self, entry, "the record passes the limit of 32752 bytes", error);
+            return refuse_past(self, entry, "the record passes the limit of", LONGEST_RECORD, " bytes", error);
         /* The record's length does not bound these, since fields may lie over each other. */
         group->field_count += entry->field_count * entry->occurs;
         if (group->field_count > PST_MOST_PORTS)
-            return refuse(
-                self, entry,
-                pst_arena_format(self->arena, "with each occurrence, the fields pass the limit of %d", PST_MOST_PORTS),
-                error);
+            return refuse_past(self, entry, "with each occurrence, the fields pass the limit of", PST_MOST_PORTS, "",
+                               error);
     }
     return PST_OK;
 }

@@ -64,11 +64,11 @@ static pst_status note_existing_rows(const pst_test_plan *plan, const pst_test_t
         const pst_schema_column *target = table->columns.items[i]->target;
         if (!target || (target->family != PST_FAMILY_INTEGER && target->family != PST_FAMILY_DECIMAL))
             continue;
-        pst_text_rows rows = {0};
+        const char **row = NULL;
         const char *sql = pst_arena_format(plan->arena, "SELECT MAX(%s) FROM %s",
                                            pst_sql_name(to->dialect, target->name, plan->arena), name);
-        PST_TRY(pst_database_texts(to->database, sql, 1, plan->arena, &rows, error));
-        made->columns.items[i]->largest = strtoll(rows.items[0][0], NULL, 10);
+        PST_TRY(pst_database_first_row(to->database, sql, 1, plan->arena, &row, error));
+        made->columns.items[i]->largest = strtoll(row[0], NULL, 10);
     }
     return PST_OK;
 }

@@ -258,15 +258,14 @@ static pst_status set_up(const pst_schema_reading *reading, const char *path, co
 pst_status pst_schema_read_postgresql(const pst_schema_reading *reading, pst_error *error)
 {
     pst_schema *schema = reading->schema;
-    pst_text_rows rows;
+    const char **state = NULL;
     const char *sql = pst_arena_format(
         reading->arena,
         "SELECT current_setting('search_path'), current_setting('jit'), current_schema(), (SELECT nspname"
         " FROM pg_namespace, (SELECT %s::text AS name) given WHERE lower(nspname) = lower(name) ORDER BY nspname <> "
         "name LIMIT 1)",
         pst_sql_literal(schema->dialect, schema->home, reading->arena));
-    PST_TRY(pst_database_texts(reading->database, sql, 4, reading->arena, &rows, error));
-    const char **state = rows.items[0];
+    PST_TRY(pst_database_first_row(reading->database, sql, 4, reading->arena, &state, error));
     if (*state[3])
         schema->home = state[3];
     if (!*schema->home)
