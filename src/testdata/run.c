@@ -193,6 +193,26 @@ static pst_status load_targets(pst_plan_run *run, pst_error *error)
     return status;
 }
 
+/* The record of masking in place outlasts a kill in Post SQL, but not a failure: a job that restores the real rows each
+ * night would find it, and mask nothing. */
+static pst_status conclude(pst_plan_run *run, pst_error *error)
+{
+    run->aftermath = "the targets are complete";
+    pst_status status = run_source_scripts(run->plan, "post_sql", error);
+    if (status == PST_OK)
+        status = pst_attach_results(run->plan, error);
+    PST_EACH (publication, run->publications) {
+        if ((*publication)->place->is_target)
+            continue;
+        pst_error later_fault;
+        pst_status own = pst_in_place_end_progress(*publication, status == PST_OK ? error : &later_fault);
+        status = status == PST_OK ? own : status;
+        run->aftermath = own == PST_OK ? "the masking is complete, and another run would mask it all again"
+                                       : "the masking is complete, and another run will only finish this one";
+    }
+    return status;
+}
+
 pst_status pst_run_plan(pst_plan_run *run, pst_error *error)
 {
     pst_status status = get_ready(run, error);
@@ -212,7 +232,5 @@ pst_status pst_run_plan(pst_plan_run *run, pst_error *error)
                             (*publication)->place->connection.name);
         PST_TRY(pst_in_place_finish(*publication, error));
     }
-    run->aftermath = "the targets are complete";
-    PST_TRY(run_source_scripts(run->plan, "post_sql", error));
-    return pst_attach_results(run->plan, error);
+    return conclude(run, error);
 }

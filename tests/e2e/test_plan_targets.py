@@ -212,6 +212,22 @@ def test_masking_in_place_leaves_rows_outside_the_subset(plans):
     assert source.rows("SELECT city FROM orders ORDER BY id") == [(None,), (None,), ("Lima",)]
 
 
+def test_a_kill_in_post_sql_masks_no_row_twice(plans):
+    source, copy = plans.database("postgresql", SHOP + SHOP_ROWS), plans.database("postgresql")
+    plans.run(MASKS, source=source, target=copy)
+    plan = MASKS + "\nin_place: true\npost_sql: "
+    sleeping = "FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
+    with subprocess.Popen([PENSTOCK, "plan", "run", plans.write(plan + "SELECT pg_sleep(60)", source=source)],
+                          cwd=plans.folder, env=environment()) as process:
+        while not source.rows(f"SELECT pid {sleeping}"):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    source.rows(f"SELECT pg_terminate_backend(pid, 10000) {sleeping}")
+    assert "would mask it all again" in plans.run(plan + "SELECT 1 / 0", source=source, code=1).stderr
+    assert source.contents() == copy.contents()
+
+
 @VENDORS
 def test_masking_in_place_goes_on_after_a_kill(plans, vendor):
     rows = """CREATE TABLE cards (id integer PRIMARY KEY, number text);

@@ -208,12 +208,16 @@ static pst_status finish(pst_publication *self, pst_error *error)
     for (size_t i = 0; i < rows.count; i++)
         PST_TRY(apply_batches(self, i, rows.items[i], error));
     PST_TRY(pst_drop_work_tables(self, error));
-    PST_TRY(scrub(self, error));
-    return execute(self, error, "DROP TABLE %s", progress_table(self));
+    return scrub(self, error);
 }
 
 pst_status pst_in_place_finish(pst_publication *self, pst_error *error)
 {
     return pst_in_context(finish(self, error), error,
                           "the database is half masked, and the same command goes on from there");
+}
+
+pst_status pst_in_place_end_progress(const pst_publication *self, pst_error *error)
+{
+    return execute(self, error, "DROP TABLE %s", progress_table(self));
 }

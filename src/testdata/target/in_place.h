@@ -20,3 +20,5 @@ PST_MUST_USE pst_status pst_in_place_start_progress(pst_publication *self, pst_e
 /* Applies the batches that are left, clears the real values out of the database's free space, and drops the work
  * tables. */
 PST_MUST_USE pst_status pst_in_place_finish(pst_publication *self, pst_error *error);
+/* The last step of all, since a run that finds no record masks every row. */
+PST_MUST_USE pst_status pst_in_place_end_progress(const pst_publication *self, pst_error *error);
