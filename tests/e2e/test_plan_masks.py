@@ -108,6 +108,18 @@ def test_mapplets_and_dictionaries_use_their_connections(plans, shop):
     assert column(shop["target"], "orders", "city") == ["two"] * 3
 
 
+def test_a_mapplet_can_be_a_tables_only_mask(plans, shop):
+    export = TableExport()
+    define_mapplet(export, "mplt_initial", "who string(20)", lambda export, given: export.expression(
+        "EXP", given, output("initial string(20)", "SUBSTR(who, 1, 1)")).only("initial"))
+    export.write(plans.folder / "rules.xml")
+    plans.run("mask: {people.name: {rule: mapplet, export: rules.xml}}", **shop)
+    assert shop["target"].rows("SELECT name, city FROM people") == [("Q", "Oslo"), ("Z", "Lima"), ("X", "Oslo")]
+    plans.run("truncate: true\nmask: {people.name: {rule: mapplet, export: rules.xml, inputs: {who: city}}}", **shop)
+    assert shop["target"].rows("SELECT name, email, city FROM people") == [
+        ("O", "quintessa@real.example", "Oslo"), ("L", "zebulon@real.example", "Lima"), ("O", None, "Oslo")]
+
+
 def test_a_generated_column_does_not_give_its_origin_away(plans):
     source = plans.database("sqlite", "CREATE TABLE t (name TEXT, loud AS (upper(name)), louder AS (loud || '!'));"
                                       "INSERT INTO t VALUES ('Zebulon')")

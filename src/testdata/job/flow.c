@@ -1,5 +1,7 @@
 #include "testdata/job/flow.h"
 
+#include <assert.h>
+
 pst_strand *pst_flow_add_strand(pst_test_flow *flow, const pst_test_column *column, const char *name, pst_type type)
 {
     pst_strand *strand = PST_NEW(flow->builder->arena, pst_strand);
@@ -92,6 +94,26 @@ pst_transformation *pst_flow_start(const pst_test_flow *flow, const pst_definiti
     return pst_build_source(flow->builder, flow->load->mapping, source, name);
 }
 
+static bool is_linked(const pst_mapping *mapping, const char *instance, const char *port)
+{
+    PST_EACH (link, mapping->links) {
+        if (strcmp(link->from_instance, instance) == 0 && strcmp(link->from_port, port) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A port without a link would give its column of the query to the next one, past that column's mask. */
+static void assert_query_is_in_step(const pst_mapping *mapping)
+{
+    PST_EACH (step, mapping->transformations) {
+        if (!pst_settings_find(&(*step)->settings, "Sql Query"))
+            continue;
+        PST_EACH (port, (*step)->ports)
+            assert(is_linked(mapping, (*step)->name, port->name));
+    }
+}
+
 void pst_flow_end(const pst_test_flow *flow, const pst_definition *target)
 {
     if (!flow->load->target_name)
@@ -102,6 +124,7 @@ void pst_flow_end(const pst_test_flow *flow, const pst_definition *target)
             pst_build_link(flow->builder, flow->load->mapping, (*strand)->instance, (*strand)->port, target->name,
                            (*strand)->target_name);
     }
+    assert_query_is_in_step(flow->load->mapping);
 }
 
 static const char *spelling_of(const pst_strand *strand, bool all_dates, bool hexadecimal, pst_arena *arena)

@@ -49,9 +49,19 @@ static const char *mapplet_name(const pst_test_flow *flow, const pst_mapplet_use
                             flow->table->label);
 }
 
+/* A query's columns go by position to the ports that are linked, so one that a mapplet replaces unread needs a link. */
+static void link_every_column(const pst_test_flow *flow)
+{
+    pst_transformation *step = pst_flow_add_step(flow, "Expression", "REAL");
+    PST_EACH (strand, flow->strands)
+        pst_flow_take(flow, step, *strand, PST_PORT_INPUT | PST_PORT_OUTPUT);
+}
+
 /* All the mapplets get real values, so their outputs take the columns' places only afterwards. */
 static pst_status add_mapplets(const pst_test_flow *flow, pst_error *error)
 {
+    if (flow->table->mapplets.count > 0)
+        link_every_column(flow);
     PST_EACH (use, flow->table->mapplets) {
         const char *name = mapplet_name(flow, use);
         pst_build_mapplet(flow->builder, flow->load->mapping, use->mapplet, name);
@@ -73,19 +83,27 @@ static pst_status add_mapplets(const pst_test_flow *flow, pst_error *error)
     return PST_OK;
 }
 
+static bool has_rule(const pst_test_flow *flow, const pst_strand *strand)
+{
+    const pst_test_column *column = strand->column;
+    return strand->is_typed && column->table == flow->table && column->is_masked && !pst_column_is_by_mapplet(column);
+}
+
 pst_status pst_flow_mask(const pst_test_flow *flow, pst_error *error)
 {
     if (flow->job->purpose == PST_FOR_STAGING || !pst_table_has_masks(flow->table))
         return PST_OK;
     PST_TRY(add_mapplets(flow, error));
-    pst_transformation *step = pst_flow_add_step(flow, PST_DATA_MASKING, "MASK");
+    bool has_own_rules = false;
+    PST_EACH (strand, flow->strands)
+        has_own_rules |= has_rule(flow, *strand);
+    /* A Data Masking transformation without a rule is refused. */
+    pst_transformation *step = pst_flow_add_step(flow, has_own_rules ? PST_DATA_MASKING : "Expression", "MASK");
     PST_EACH (item, flow->strands) {
         pst_strand *strand = *item;
-        const pst_test_column *column = strand->column;
-        bool is_masked = strand->is_typed && column->table == flow->table && column->is_masked;
         pst_port *port = pst_flow_take(flow, step, strand, PST_PORT_INPUT | PST_PORT_OUTPUT);
-        if (is_masked)
-            port->settings = column->rule;
+        if (has_rule(flow, strand))
+            port->settings = strand->column->rule;
     }
     return PST_OK;
 }
