@@ -7,9 +7,11 @@ from textwrap import dedent, indent
 
 import pytest
 
+from exports import Export, output
 from harness import SHARED, needs_shared, penstock
 from masking import is_luhn
 from servers import SQLiteDatabase, only_on
+from test_reuse import define_mapplet
 
 SHOP = """
 CREATE TABLE region (code CHAR(2) PRIMARY KEY, city VARCHAR(12) NOT NULL UNIQUE);
@@ -154,6 +156,45 @@ def test_what_cannot_be_generated_is_refused(work, entries, words):
     before = database.contents()
     done = follow(work, "target: sqlite:dev.db", entries)
     assert done.returncode == 2 and words in done.stderr and database.contents() == before, done.stderr
+
+
+def save_mapplet(work):
+    def body(export, given):
+        return export.expression("EXP", given, output("label string(20)", "'n' || TO_CHAR(n * 2)"),
+                                 output("due date/time", "ADD_TO_DATE(day, 'DD', n)")).only("label", "due")
+    export = Export()
+    define_mapplet(export, "mplt_terms", "n integer, day date/time", body)
+    export.write(work.root / "rules.xml")
+    return "rules: {terms: {rule: mapplet, export: rules.xml, inputs: {n: id, day: sent}, outputs: {label1: label}}}"
+
+
+BILLS = """CREATE TABLE bill (id INTEGER PRIMARY KEY, sent DATE NOT NULL, due DATE NOT NULL, label VARCHAR(8),
+                              code VARCHAR(8) UNIQUE, note VARCHAR(9))"""
+
+
+def test_mapplets_and_named_rules_fill_columns_without_a_secret(work, database, monkeypatch):
+    monkeypatch.delenv("PENSTOCK_MASK_KEY", raising=False)
+    database.execute(BILLS)
+    heading = f"target: {database.url}\n" + save_mapplet(work)[:-1] + ", day: {rule: constant, value: 2024-02-27}}"
+    entries = "bill: 3\nbill.sent: day\nbill.label: {rule: terms, outputs: {label1: label, due1: due}}"
+    assert "mapplet mplt_terms.due1" in follow(work, heading, entries, "preview").stdout
+    done = follow(work, heading, entries)
+    assert done.returncode == 0, done.stderr
+    assert database.rows("SELECT label, due FROM bill ORDER BY id") == [
+        ("n2", "2024-02-28"), ("n4", "2024-02-29"), ("n6", "2024-03-01")]
+    assert not [code for code in column(database, "SELECT code FROM bill") if "-" in code]
+
+
+@pytest.mark.parametrize("entries, words", [
+    ("bill.code: {rule: terms, outputs: {label1: code}}", "bill.code is part of a key"),
+    ("bill.label: terms\nbill.note: {rule: expression, expression: label}", "bill.label is read by another"),
+    ("bill.label: terms\nbill.sent: {rule: terms, outputs: {due1: sent}}", "bill.sent is read by another"),
+    ("bill.due: random\nbill.label: {rule: terms, outputs: {label1: label, due1: due}}", "bill.due has a rule"),
+    ("bill.label: {rule: terms, outputs: {label1: label, due1: due}}\nbill.due: random", "bill.due has a rule")])
+def test_a_mapplet_that_would_break_a_key_or_a_rule_is_refused(work, entries, words):
+    SQLiteDatabase(work.root / "dev.db").execute(BILLS)
+    done = follow(work, "target: sqlite:dev.db\n" + save_mapplet(work), entries)
+    assert done.returncode == 2 and words in done.stderr, done.stderr
 
 
 @needs_shared

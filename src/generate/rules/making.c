@@ -20,8 +20,10 @@ pst_status pst_maker_find_column(const pst_maker *maker, const char *name, pst_m
 {
     const pst_made_table *table = maker->column->table;
     *column = pst_made_column_named(table, name);
-    if (*column)
+    if (*column) {
+        (*column)->is_read_by_rule = true;
         return pst_compile_made_column(maker->making, *column, error);
+    }
     pst_text_list known = {0};
     PST_EACH (each, table->columns)
         *PST_APPEND(maker->arena, known) = (*each)->shape->name;

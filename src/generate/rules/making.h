@@ -46,6 +46,7 @@ struct pst_made_column {
     pst_made_link *link; /* the one that gives it its values, or NULL */
     pst_made_column *parent;
     bool is_in_key;
+    bool is_read_by_rule; /* of another column */
     bool must_be_unique;
     bool counts_within_parent;
     bool is_being_compiled;

@@ -1,5 +1,7 @@
 /* The entries of the generate section: how many rows each table gets, and the rules of columns. */
 #include "testdata/generation/generation.h"
+#include "testdata/masks/masks.h"
+#include "testdata/named_rules.h"
 #include "testdata/tables.h"
 
 enum {
@@ -104,22 +106,29 @@ static pst_status choose_parent(pst_made_table *table, const pst_yaml *node, con
                : pst_yaml_fail(node, error, "%s has several such keys; name the column of one with per", table->name);
 }
 
+/* A mapplet runs in the job, on rows in which the column has its default rule's value. */
+static pst_status read_rule(pst_test_plan *plan, const pst_making *making, const pst_yaml *node, pst_error *error)
+{
+    pst_test_column *column = NULL;
+    PST_TRY(pst_require_column(plan, node, node->key, &column, error));
+    if (column->rule_node || column->shape->is_generated)
+        return pst_yaml_fail(node, error, "%s %s", node->key,
+                             column->rule_node ? "has a rule already" : "is computed by the database");
+    column->rule_node = node;
+    column->rule_origin = "generate";
+    const pst_yaml *rule = pst_with_named_rule(node, plan->file->rules, plan->arena);
+    if (pst_rule_is_mapplet(rule))
+        return pst_assign_mapplet(plan, rule, column, error);
+    pst_made_column_named(made_of(plan, making, column->table), column->shape->name)->node = rule;
+    return PST_OK;
+}
+
 static pst_status read_entry(pst_test_plan *plan, const pst_making *making, const pst_yaml *node, amount given,
                              pst_error *error)
 {
     pst_test_table *table = NULL;
-    pst_test_column *column = NULL;
-    if (pst_require_table(plan, node, node->key, &table, error) != PST_OK) {
-        if (!strchr(node->key, '.'))
-            return PST_INVALID;
-        PST_TRY(pst_require_column(plan, node, node->key, &column, error));
-        pst_made_column *made = pst_made_column_named(made_of(plan, making, column->table), column->shape->name);
-        if (made->node || column->shape->is_generated)
-            return pst_yaml_fail(node, error, "%s %s", node->key,
-                                 made->node ? "has a rule already" : "is computed by the database");
-        made->node = node;
-        return PST_OK;
-    }
+    if (pst_require_table(plan, node, node->key, &table, error) != PST_OK)
+        return strchr(node->key, '.') ? read_rule(plan, making, node, error) : PST_INVALID;
     pst_made_table *made = made_of(plan, making, table);
     PST_TRY(read_amount(node, plan->arena, &given, error));
     if (given.counts_children && pst_yaml_find(node, "rows"))

@@ -2,6 +2,7 @@
 
 #include "mask/rule.h"
 #include "testdata/places.h"
+#include "testdata/tables.h"
 
 #include <stdlib.h>
 
@@ -118,14 +119,53 @@ static pst_status fill_table(const pst_test_plan *plan, const pst_test_table *ta
     return status == PST_OK ? pst_database_commit(database, error) : status;
 }
 
+static bool feeds_other_mapplet(const pst_test_column *column)
+{
+    PST_EACH (use, column->table->mapplets) {
+        bool reads_it = false;
+        bool fills_it = false;
+        PST_EACH (input, use->inputs)
+            reads_it |= pst_column_named(column->table, input->value) == column;
+        PST_EACH (output, use->outputs)
+            fills_it |= pst_column_named(column->table, output->value) == column;
+        if (reads_it && !fills_it)
+            return true;
+    }
+    return false;
+}
+
+/* Mapplets run last and side by side, so whatever rested on one's column would rest on a value that is not loaded. */
+static pst_status check_mapplets(const pst_test_plan *plan, const pst_test_table *table, const pst_made_table *made,
+                                 pst_error *error)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const pst_test_column *column = table->columns.items[i];
+        const pst_made_column *values = made->columns.items[i];
+        const char *obstacle = NULL;
+        if (column->shape->is_generated)
+            obstacle = "is computed by the database";
+        else if (values->is_in_key || values->link)
+            obstacle = "is part of a key";
+        else if (values->is_read_by_rule || feeds_other_mapplet(column))
+            obstacle = "is read by another column's rule";
+        if (column->is_masked && obstacle)
+            return pst_yaml_fail(column->rule_node, error, "%s %s, so a mapplet cannot fill it",
+                                 pst_column_title(plan, column), obstacle);
+    }
+    return PST_OK;
+}
+
 static pst_status stand_in(pst_test_plan *plan, pst_test_table *table, const pst_made_table *made, pst_error *error)
 {
     pst_text_list names = {0};
     PST_TRY(pst_scratch_place(plan, &table->from, error));
     for (size_t i = 0; i < made->columns.count; i++) {
         *PST_APPEND(plan->arena, names) = made->columns.items[i]->shape->name;
-        table->columns.items[i]->rule_text = pst_made_rule_text(made->columns.items[i], plan->arena);
-        table->columns.items[i]->rule_origin = made->columns.items[i]->node ? "generate" : "default";
+        pst_test_column *column = table->columns.items[i];
+        if (!column->is_masked)
+            column->rule_text = pst_made_rule_text(made->columns.items[i], plan->arena);
+        if (!column->rule_node)
+            column->rule_origin = "default";
     }
     table->sql_name = pst_arena_format(plan->arena, "generated_%s", table->label);
     table->rows_generated = made->row_count;
@@ -158,6 +198,8 @@ pst_status pst_generate_tables(pst_test_plan *plan, bool makes_rows, pst_error *
     for (size_t i = 0; i < plan->tables.count; i++)
         PST_TRY(note_existing_rows(plan, plan->tables.items[i], making->tables.items[i], error));
     PST_TRY(pst_making_prepare(making, error));
+    for (size_t i = 0; i < plan->tables.count; i++)
+        PST_TRY(check_mapplets(plan, plan->tables.items[i], making->tables.items[i], error));
     for (size_t i = 0; i < plan->tables.count; i++) {
         PST_TRY(stand_in(plan, plan->tables.items[i], making->tables.items[i], error));
         if (makes_rows)

@@ -1,6 +1,7 @@
 /* The mask, rules and policies sections. */
 #include "base/file.h"
 #include "testdata/masks/masks.h"
+#include "testdata/named_rules.h"
 #include "testdata/tables.h"
 
 #include <fnmatch.h>
@@ -12,45 +13,16 @@ typedef struct {
     bool is_by_policy;
 } assignment;
 
-static const char *technique_of(const pst_yaml *node)
-{
-    const pst_yaml *name = node->kind == PST_YAML_MAPPING ? pst_yaml_find(node, "rule") : node;
-    return name && name->kind == PST_YAML_TEXT ? name->text : "";
-}
-
-/* The named rule that the node uses, with the node's own options over it; or the node itself. */
-static const pst_yaml *with_named_rule(const pst_yaml *node, const pst_yaml *rules, pst_arena *arena)
-{
-    const pst_yaml *named = rules ? pst_yaml_find(rules, technique_of(node)) : NULL;
-    if (!named)
-        return node;
-    pst_yaml *merged = PST_NEW(arena, pst_yaml);
-    *merged = (pst_yaml){.kind = PST_YAML_MAPPING, .key = node->key, .path = named->path, .line = named->line};
-    if (named->kind == PST_YAML_TEXT) {
-        *PST_APPEND(arena, merged->children) = *named;
-        merged->children.items[0].key = "rule";
-    }
-    PST_EACH (option, named->children) {
-        if (option->key && (pst_same_name(option->key, "rule") || !pst_yaml_find(node, option->key)))
-            *PST_APPEND(arena, merged->children) = *option;
-    }
-    PST_EACH (option, node->children) {
-        if (!pst_same_name(option->key, "rule"))
-            *PST_APPEND(arena, merged->children) = *option;
-    }
-    return merged;
-}
-
 static pst_status assign(pst_test_plan *plan, const assignment *given, pst_test_column *column, pst_error *error)
 {
     if (column->is_structure)
         return pst_yaml_fail(given->node, error, "%s only numbers the rows, and takes no rule",
                              pst_column_title(plan, column));
-    const pst_yaml *node = with_named_rule(given->node, given->named_rules, plan->arena);
+    const pst_yaml *node = pst_with_named_rule(given->node, given->named_rules, plan->arena);
     column->rule_node = given->node;
     column->rule_origin = given->origin;
     column->is_by_policy = given->is_by_policy;
-    if (pst_same_name(technique_of(node), "mapplet"))
+    if (pst_rule_is_mapplet(node))
         return pst_assign_mapplet(plan, node, column, error);
     PST_TRY(pst_mask_rule_read(node, plan->arena, &column->rule, error));
     column->rule_text = pst_mask_rule_text(&column->rule, plan->arena);
@@ -205,6 +177,8 @@ bool pst_table_has_masks(const pst_test_table *table)
 
 bool pst_plan_has_masks(const pst_test_plan *plan)
 {
+    if (plan->file->generate)
+        return false;
     bool has_masks = false;
     PST_EACH (table, plan->tables)
         has_masks |= pst_table_has_masks(*table);

@@ -17,6 +17,7 @@ PST_MUST_USE pst_status pst_close_gaps(pst_test_plan *plan, pst_error *error);
 PST_MUST_USE pst_status pst_fit_masks(pst_test_plan *plan, pst_error *error);
 
 bool pst_table_has_masks(const pst_test_table *table);
+/* A plan that generates has none, though the columns that its mapplets fill count as masked. */
 bool pst_plan_has_masks(const pst_test_plan *plan);
 bool pst_column_is_by_mapplet(const pst_test_column *column);
 /* Those of all the table's rules together. */
