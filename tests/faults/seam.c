@@ -5,6 +5,7 @@
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -13,11 +14,16 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    DEEPEST_FRAME = 32
+};
 
 typedef enum {
     ALLOCATE,
@@ -65,6 +71,8 @@ __attribute__((constructor)) static void read_plan(void)
     /* A job's commands are not under test. */
     unsetenv("LD_PRELOAD");
     first_process = getpid();
+    /* Its first call loads a library, which cannot be done within an allocation of the loader's. */
+    backtrace(&(void *){NULL}, 1);
     plan = shared;
 }
 
@@ -105,14 +113,26 @@ static bool has_type(int descriptor, mode_t type)
     return fstat(descriptor, &facts) == 0 && (facts.st_mode & S_IFMT) == type;
 }
 
+/* The C library allocates for others, as in strdup, and it is they who must cope with the failure. */
+static const char *allocating_file(void)
+{
+    void *frames[DEEPEST_FRAME];
+    int count = backtrace(frames, DEEPEST_FRAME);
+    for (int i = 0; i < count; i++) {
+        Dl_info place;
+        if (dladdr(frames[i], &place) && !strstr(place.dli_fname, "/libc.so") &&
+            !strstr(place.dli_fname, "/libfault_seam.so"))
+            return place.dli_fname;
+    }
+    return "the C library";
+}
+
 static bool allocation_fails(void *caller)
 {
     bool is_own = caller >= program.dlfo_map_start && caller < program.dlfo_map_end;
     if (!strikes(is_own ? ALLOCATE : LIBRARY_ALLOCATE, "allocation", ""))
         return false;
-    Dl_info place;
-    if (dladdr(caller, &place))
-        snprintf(plan->victim, sizeof plan->victim, "allocation in %s", place.dli_fname);
+    snprintf(plan->victim, sizeof plan->victim, "allocation in %s", allocating_file());
     errno = ENOMEM;
     return true;
 }

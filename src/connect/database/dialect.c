@@ -200,8 +200,9 @@ pst_database_fault pst_dialect_fault(const pst_dialect *dialect, const char *sql
     static const char *const deadlock_states[] = {"40001", "40P01", NULL};
     /* Bad data, a constraint, a trigger, a view's check option, a routine's own exception, a key too large to index. */
     static const char *const row_states[] = {"22", "23", "09", "27", "44", "45", "P0", "54000", NULL};
-    /* A lack of resources, a fault of the system, damaged data, and ODBC's faults of memory. */
-    static const char *const system_states[] = {"53", "58", "XX001", "XX002", "HY001", "HY013", NULL};
+    /* A lack of resources, a fault of the system, damaged data, ODBC's faults of memory, and a failure for which
+     * the driver has only the state of success. */
+    static const char *const system_states[] = {"53", "58", "XX001", "XX002", "HY001", "HY013", "00000", NULL};
     if (starts_with_any(sqlstate, system_states))
         return PST_FAULT_SYSTEM;
     if (starts_with_any(sqlstate, deadlock_states) || is_in_ranges(dialect->deadlock_codes, native_code))

@@ -68,7 +68,7 @@ pst_status pst_odbc_check(pst_database *database, SQLSMALLINT kind, SQLHANDLE ha
         return PST_OK;
     pst_status status = PST_OK;
     if (result != SQL_SUCCESS_WITH_INFO)
-        status = pst_driver_fail(database, PST_FAULT_FATAL, error, "the ODBC driver failed and gave no reason");
+        status = pst_driver_fail(database, PST_FAULT_SYSTEM, error, "the ODBC driver failed and gave no reason");
     pst_arena arena = {0};
     diagnostic found;
     /* The first error is reported. Failing that, the last warning, which is how unixODBC says that a driver is missing.

@@ -29,8 +29,9 @@ pst_status pst_postgresql_fail(pst_database *database, const PGresult *result, p
     const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     const char *words = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+    /* Then it is libpq's own: it has lost the connection, or found no memory. */
     if (!sqlstate || !words)
-        return pst_driver_fail(database, PST_FAULT_FATAL, error, "%s",
+        return pst_driver_fail(database, PST_FAULT_SYSTEM, error, "%s",
                                PQerrorMessage(pst_postgresql_connection(database)));
     if (database->spec.rules->is_confidential)
         return fail_without_values(database, result, sqlstate, words, error);

@@ -67,6 +67,7 @@ Test(dialect, faults_follow_the_state_and_the_native_code)
     cr_expect_eq(pst_dialect_fault(oracle, "HY000", 60), PST_FAULT_DEADLOCK);
     cr_expect_eq(pst_dialect_fault(oracle, "HY000", 1653), PST_FAULT_FATAL);
     cr_expect_eq(pst_dialect_fault(pst_dialect_of(PST_VENDOR_OTHER), "23000", 0), PST_FAULT_ROW);
+    cr_expect_eq(pst_dialect_fault(pst_dialect_of(PST_VENDOR_MYSQL), "00000", 0), PST_FAULT_SYSTEM);
 }
 
 Test(dialect, one_file_has_many_spellings)
