@@ -12,7 +12,7 @@
 typedef struct pst_masker pst_masker;
 
 typedef struct {
-    const pst_mask_column *columns; /* only name, type and rule are read */
+    const pst_mask_column *columns; /* only name, type, rule and is_by_mapplet are read */
     size_t column_count;
     const pst_rules *rules;
     void *self;

@@ -35,6 +35,8 @@ pst_status pst_mask_find_column(pst_mask *mask, const char *name, bool is_masked
         return PST_OK;
     if (!find_column(masker, name, &column))
         return refuse_name(masker, name, error);
+    if (!is_masked && masker->spec.columns[column].is_by_mapplet)
+        return pst_fail(error, PST_INVALID, "the real value of %s cannot be read, since a mapplet has masked it", name);
     masker->columns[column].is_read = true;
     *source = (pst_mask_source){.slot = column, .type = masker->spec.columns[column].type};
     if (!is_masked)

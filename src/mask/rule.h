@@ -57,6 +57,7 @@ typedef struct {
     bool is_not_null;
     bool is_unique;     /* alone or with others, or it refers to such a column */
     bool is_row_key;    /* part of the primary key */
+    bool is_by_mapplet; /* so it arrives masked, without its real value */
     uint64_t row_count; /* 0 when it is not known */
     pst_settings rule;  /* empty for a column that passes as it is */
 } pst_mask_column;

@@ -108,11 +108,34 @@ def test_mapplets_and_dictionaries_use_their_connections(plans, shop):
     assert column(shop["target"], "orders", "city") == ["two"] * 3
 
 
-def test_a_mapplet_can_be_a_tables_only_mask(plans, shop):
+def save_mapplet(plans, expression):
     export = TableExport()
-    define_mapplet(export, "mplt_initial", "who string(20)", lambda export, given: export.expression(
-        "EXP", given, output("initial string(20)", "SUBSTR(who, 1, 1)")).only("initial"))
+    define_mapplet(export, "mplt_rule", "who string(20)", lambda export, given: export.expression(
+        "EXP", given, output("masked string(60)", expression)).only("masked"))
     export.write(plans.folder / "rules.xml")
+
+
+def test_a_mapplets_result_is_cut_to_its_column(plans):
+    save_mapplet(plans, "RPAD(SUBSTR(who, 1, 1), 50, '*')")
+    target = plans.database("postgresql")
+    plans.run("mask: {people.name: {rule: mapplet, export: rules.xml}}",
+              source=plans.database("postgresql", SHOP + SHOP_ROWS), target=target)
+    assert target.rows("SELECT name FROM people ORDER BY id") == [(initial + "*" * 19,) for initial in "QZX"]
+
+
+@pytest.mark.parametrize("rule", ["expression, expression: real_name", "shuffle, within: name",
+                                  "conditional, cases: [{when: name = 'Zebulon', rule: nullify}, key]",
+                                  "city, lookup: {name: state}"])
+def test_a_rule_that_needs_the_value_under_a_mapplets_mask_is_refused(plans, shop, rule):
+    save_mapplet(plans, "SUBSTR(who, 1, 1)")
+    plan = "mask: {people.name: {rule: mapplet, export: rules.xml}, people.city: {rule: %s}}"
+    assert "the real value of name cannot be read" in plans.refusal(plan % rule, **shop)
+    plans.run(plan % "expression, expression: name", **shop)
+    assert column(shop["target"], "people", "city") == ["Q", "Z", "X"]
+
+
+def test_a_mapplet_can_be_a_tables_only_mask_and_fill_a_column_that_it_does_not_read(plans, shop):
+    save_mapplet(plans, "SUBSTR(who, 1, 1)")
     plans.run("mask: {people.name: {rule: mapplet, export: rules.xml}}", **shop)
     assert shop["target"].rows("SELECT name, city FROM people") == [("Q", "Oslo"), ("Z", "Lima"), ("X", "Oslo")]
     plans.run("truncate: true\nmask: {people.name: {rule: mapplet, export: rules.xml, inputs: {who: city}}}", **shop)

@@ -78,6 +78,8 @@ static pst_status add_mapplets(const pst_test_flow *flow, pst_error *error)
                 continue;
             strand->instance = mapplet_name(flow, use);
             strand->port = output->name;
+            if (strand->type.kind == PST_STRING)
+                strand->type = pst_fitting_type(strand->column);
         }
     }
     return PST_OK;

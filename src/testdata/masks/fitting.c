@@ -44,6 +44,7 @@ static pst_mask_column describe(const pst_test_column *column)
         .is_not_null = column->shape->is_not_null,
         .is_unique = column->is_unique,
         .is_row_key = is_listed_in_key(table->shape, column->shape->name, PST_INDEX_PRIMARY),
+        .is_by_mapplet = pst_column_is_by_mapplet(column),
         .rule = column->is_masked ? column->rule : (pst_settings){0},
     };
     if (!column->target || !column->is_masked)
@@ -52,6 +53,11 @@ static pst_mask_column describe(const pst_test_column *column)
     described.is_not_null = column->target->is_not_null;
     described.is_unique |= table->target && is_listed_in_key(table->target, column->target->name, PST_INDEX_UNIQUE);
     return described;
+}
+
+pst_type pst_fitting_type(const pst_test_column *column)
+{
+    return describe(column).type;
 }
 
 /* Only a rule that draws from a list can run out of values in a way that a count shows. */

@@ -16,6 +16,8 @@ PST_MUST_USE pst_status pst_cascade_masks(pst_test_plan *plan, pst_error *error)
 PST_MUST_USE pst_status pst_close_gaps(pst_test_plan *plan, pst_error *error);
 PST_MUST_USE pst_status pst_fit_masks(pst_test_plan *plan, pst_error *error);
 
+/* The masking type, narrowed to what the target takes. */
+pst_type pst_fitting_type(const pst_test_column *column);
 bool pst_table_has_masks(const pst_test_table *table);
 /* A plan that generates has none, though the columns that its mapplets fill count as masked. */
 bool pst_plan_has_masks(const pst_test_plan *plan);
