@@ -104,9 +104,10 @@ fuzz: test-packages all ## Fuzz each parser for ten minutes, under sanitizers; t
 	$(PYTHON) tests/fuzz/seeds.py build/fuzz/work
 	$(FIXED_ADDRESSES) tests/fuzz/run.sh build/fuzz/fuzzer build/fuzz/work $(or $(FUZZ_SECONDS),600) $(ONLY)
 
-lint: lint-packages ## Formatting, layers, compiler warnings, clang-tidy, flake8 and mypy
+lint: lint-packages ## Formatting, layers, uncalled functions, compiler warnings, clang-tidy, flake8 and mypy
 	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)
 	$(PYTHON) tools/check_layers.py
+	$(PYTHON) tools/check_callers.py
 	$(PYTHON) -m flake8
 	$(PYTHON) -m mypy
 	@cmake -S . -B build -G Ninja -DPENSTOCK_WARNINGS_ARE_ERRORS=ON >/dev/null
