@@ -41,7 +41,8 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c)
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 file(GLOB PMCMD_SOURCES CONFIGURE_DEPENDS src/cli/pmcmd/*.c)
-list(REMOVE_ITEM CORE_SOURCES ${CLI_SOURCES} ${PMCMD_SOURCES})
+set(LIBRARY_MEMORY "${CMAKE_SOURCE_DIR}/src/base/library_memory.c")
+list(REMOVE_ITEM CORE_SOURCES ${CLI_SOURCES} ${PMCMD_SOURCES} ${LIBRARY_MEMORY})
 list(FILTER CLI_SOURCES EXCLUDE REGEX "/main[.]c$")
 
 add_library(penstock_core STATIC ${CORE_SOURCES})
@@ -72,6 +73,10 @@ add_executable(penstock src/cli/main.c)
 target_link_libraries(penstock PRIVATE penstock_cli)
 add_executable(pmcmd ${PMCMD_SOURCES})
 target_link_libraries(pmcmd PRIVATE penstock_cli)
+if(NOT PENSTOCK_SANITIZE)
+    target_sources(penstock PRIVATE ${LIBRARY_MEMORY})
+    target_sources(pmcmd PRIVATE ${LIBRARY_MEMORY})
+endif()
 
 file(GLOB_RECURSE UNIT_SOURCES CONFIGURE_DEPENDS tests/unit/*.c)
 # Criterion is not looked for, since `make test` may install it after `make demo` has configured this build.

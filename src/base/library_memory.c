@@ -1,88 +1,54 @@
-#include "base/library_memory.h"
-
+/* A library that finds no memory ends the process as Penstock itself does (memory.h).
+ *
+ * Left to themselves, libraries then crash, wait for ever or give a wrong result, and libpq and the ODBC drivers take
+ * no allocator. So the programs define these three, which the loader puts before the C library's. A sanitizer has its
+ * own, and its build leaves this file out.
+ */
 #include "base/memory.h"
 
-#include <jansson.h>
-#include <libxml/xmlmemory.h>
-#include <openssl/crypto.h>
-#include <sqlite3.h>
+#include <dlfcn.h>
+#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unicode/uclean.h>
 
-static sqlite3_mem_methods sqlite_own;
+static void *(*next_malloc)(size_t size);
+static void *(*next_calloc)(size_t count, size_t size);
+static void *(*next_realloc)(void *memory, size_t size);
 
-/* Only this calls reallocarray, by which the tests tell the libraries' allocations from Penstock's. */
-static void *resize(void *memory, size_t size)
+/* The first allocation comes before any thread. An older dlsym allocates, and copes with getting nothing. */
+static bool find_allocator(void)
 {
-    return pst_must_have(reallocarray(memory, 1, size ? size : 1));
+    static volatile bool has_begun;
+    if (!has_begun) {
+        has_begun = true;
+        next_malloc = dlsym(RTLD_NEXT, "malloc");
+        next_calloc = dlsym(RTLD_NEXT, "calloc");
+        next_realloc = dlsym(RTLD_NEXT, "realloc");
+    }
+    return next_realloc != NULL;
 }
 
-static void *allocate(size_t size)
+static void *checked(void *memory, bool is_empty)
 {
-    return resize(NULL, size);
+    if (!memory && !is_empty)
+        pst_out_of_memory();
+    return memory;
 }
 
-static char *duplicate(const char *text)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved ones
+
+void *malloc(size_t size)
 {
-    size_t size = strlen(text) + 1;
-    return memcpy(allocate(size), text, size);
+    return find_allocator() ? checked(next_malloc(size), size == 0) : NULL;
 }
 
-static void *resize_for_openssl(void *memory, size_t size, const char *file, int line)
+void *calloc(size_t count, size_t size)
 {
-    (void)file;
-    (void)line;
-    return resize(memory, size);
+    return find_allocator() ? checked(next_calloc(count, size), count == 0 || size == 0) : NULL;
 }
 
-static void *allocate_for_openssl(size_t size, const char *file, int line)
+void *realloc(void *memory, size_t size)
 {
-    return resize_for_openssl(NULL, size, file, line);
+    return find_allocator() ? checked(next_realloc(memory, size), size == 0) : NULL;
 }
 
-static void *resize_for_icu(const void *context, void *memory, size_t size)
-{
-    (void)context;
-    return resize(memory, size);
-}
-
-static void *allocate_for_icu(const void *context, size_t size)
-{
-    return resize_for_icu(context, NULL, size);
-}
-
-static void free_for_icu(const void *context, void *memory)
-{
-    (void)context;
-    free(memory);
-}
-
-static void *allocate_for_sqlite(int size)
-{
-    return pst_must_have(sqlite_own.xMalloc(size));
-}
-
-static void *resize_for_sqlite(void *memory, int size)
-{
-    return pst_must_have(sqlite_own.xRealloc(memory, size));
-}
-
-static void guard_sqlite(void)
-{
-    sqlite3_config(SQLITE_CONFIG_GETMALLOC, &sqlite_own);
-    sqlite3_mem_methods guarded = sqlite_own;
-    guarded.xMalloc = allocate_for_sqlite;
-    guarded.xRealloc = resize_for_sqlite;
-    sqlite3_config(SQLITE_CONFIG_MALLOC, &guarded);
-}
-
-void pst_guard_library_memory(void)
-{
-    guard_sqlite();
-    UErrorCode ignored = U_ZERO_ERROR;
-    CRYPTO_set_mem_functions(allocate_for_openssl, resize_for_openssl, NULL);
-    xmlMemSetup(free, allocate, resize, duplicate);
-    u_setMemoryFunctions(NULL, allocate_for_icu, resize_for_icu, free_for_icu, &ignored);
-    json_set_alloc_funcs(allocate, free);
-}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,5 +1,4 @@
 /* penstock: picks the command. */
-#include "base/library_memory.h"
 #include "base/spelling.h"
 #include "cli/command.h"
 
@@ -86,7 +85,6 @@ static int dispatch(int count, char **arguments)
 
 int main(int count, char **arguments)
 {
-    pst_guard_library_memory();
     pst_survive_failed_writes();
     int status = dispatch(count, arguments);
     if (fflush(stdout) == 0 && !ferror(stdout))

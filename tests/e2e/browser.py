@@ -1,18 +1,11 @@
 """Headless Chromium, which can reach loopback alone."""
 import os
-import re
 import shutil
 import subprocess
 
 import pytest
 
-from harness import PENSTOCK
-
-
-def is_sanitized():
-    with open(PENSTOCK, "rb") as program:
-        return re.search(rb"lib[at]san\.so", program.read(1 << 20)) is not None
-
+from harness import is_sanitized
 
 in_browser = pytest.mark.skipif(not shutil.which("chromium") or is_sanitized(),
                                 reason="Chromium is absent, or has seen the same page from the optimised build")

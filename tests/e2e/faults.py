@@ -27,8 +27,6 @@ CAUSES = {"allocate": "out of memory", "library allocate": ".", "open": f"{DISK}
 # After these the process had no chance, or no way, to remove what it had made.
 UNTIDY = {"allocate", "library allocate", "remove", "network", "kill"}
 PLAN = struct.Struct(f"qq{len(CAUSES)}q128s")
-# These crash when they find no memory, and cannot be given an allocator. That must be no worse than a kill.
-FOREIGN = re.compile(r"allocation in .*(odbc|mariadb|krb5)")
 LITTER = re.compile(r"(^|/)\.|\.ready$|^(Temp|tmp)/")
 PRIVATE_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 ON_SMALL_DISK = """
@@ -145,9 +143,7 @@ class Job:
 
     def judge(self, kind, done):
         parts = self.parts()
-        if done.returncode != 0 and FOREIGN.search(done.victim):
-            pass
-        elif is_sanitizer_report(done.stderr) or "signal" in done.stderr:
+        if is_sanitizer_report(done.stderr) or "signal" in done.stderr:
             raise AssertionError("it crashed or leaked")
         elif done.returncode == 0:
             assert self.read_rejects() == self.rejects

@@ -1,4 +1,5 @@
 """Runs the product as a user does, in a scratch root."""
+import functools
 import json
 import os
 import re
@@ -20,6 +21,11 @@ SPARK_LINE = re.compile(rb"^.*SPARK.*\n", re.MULTILINE)
 os.environ["PATH"] = f"{Path(__file__).parent / 'spark_stand_in'}:{os.environ['PATH']}"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference material in ../shared is absent")
+
+
+@functools.cache
+def is_sanitized():
+    return b"san_init" in Path(PENSTOCK).read_bytes()
 
 
 def is_sanitizer_report(messages):

@@ -7,6 +7,7 @@ import pytest
 
 from fault_jobs import JOBS
 from faults import CAUSES, Job, can_mount
+from harness import is_sanitized
 
 # Libraries allocate thousands of times in each run, and a real disk stands in for the seam's full one.
 SAMPLED = {"library allocate": 20, "full": 3}
@@ -21,6 +22,9 @@ def job(work, request):
 
 
 def chosen_calls(job, kind, is_whole, seed):
+    # That build lacks the guard of base/library_memory.c.
+    if kind == "library allocate" and is_sanitized():
+        return []
     calls = range(1, job.counts[kind] + 1)
     most = SAMPLED.get(kind, len(calls)) if is_whole else 1
     if is_whole and kind == "full" and not can_mount():
@@ -47,3 +51,14 @@ def test_a_fault_leaves_the_right_result_or_a_clear_error_and_the_next_run_tidie
     wrong = [verdict for verdict in itertools.starmap(job.fault, calls) if verdict]
     assert not wrong, f"{len(wrong)} of {len(calls)} faults:\n" + "\n".join(wrong[:10])
     print(f"{len(calls)} faults and {fill_disk(job, is_whole) if can_mount() else 0} small disks")
+
+
+@pytest.mark.skipif(is_sanitized(), reason="that build lacks the guard")
+@pytest.mark.parametrize("job", ["postgresql", "odbc"], indirect=True)
+def test_a_client_library_that_finds_no_memory_ends_the_run(job):
+    """Left to themselves, these lose the row, wait for ever or answer with another row."""
+    last = job.counts["library allocate"]
+    for nth in range(last - 1500, last - 500, 125):
+        job.reset()
+        done = job.call("library allocate", nth)
+        assert done.victim.startswith("mmap") or (done.returncode == 1 and "penstock: out of memory" in done.stderr)

@@ -13,17 +13,16 @@ import pytest
 
 from exports import Export, add, output
 from flat_files import MATCH_QUOTES, reading
-from harness import PENSTOCK, penstock
+from harness import is_sanitized, penstock
 
 MB = 1 << 20
-IS_SANITIZED = b"san_init" in Path(PENSTOCK).read_bytes()
-large = pytest.mark.skipif(IS_SANITIZED, reason="it takes a bounded address space, or long under a sanitizer")
+large = pytest.mark.skipif(is_sanitized(), reason="it takes a bounded address space, or long under a sanitizer")
 
 
 def bounded(work, *arguments, code, megabytes=1000, **options):
     """Runs as under ulimit -v, and gives all that was printed. To run out of memory is not to refuse."""
     def bound():
-        if not IS_SANITIZED:
+        if not is_sanitized():
             resource.setrlimit(resource.RLIMIT_AS, (megabytes * MB,) * 2)
 
     done = penstock(*arguments, "--threads", "2", cwd=work.root, preexec_fn=bound, **options)

@@ -14,7 +14,6 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -22,7 +21,7 @@
 #include <unistd.h>
 
 enum {
-    DEEPEST_FRAME = 32
+    DEEPEST_FRAME = 6
 };
 
 typedef enum {
@@ -113,26 +112,27 @@ static bool has_type(int descriptor, mode_t type)
     return fstat(descriptor, &facts) == 0 && (facts.st_mode & S_IFMT) == type;
 }
 
-/* The C library allocates for others, as in strdup, and it is they who must cope with the failure. */
-static const char *allocating_file(void)
+static bool is_in_program(const void *address)
 {
-    void *frames[DEEPEST_FRAME];
-    int count = backtrace(frames, DEEPEST_FRAME);
-    for (int i = 0; i < count; i++) {
-        Dl_info place;
-        if (dladdr(frames[i], &place) && !strstr(place.dli_fname, "/libc.so") &&
-            !strstr(place.dli_fname, "/libfault_seam.so"))
-            return place.dli_fname;
-    }
-    return "the C library";
+    return address >= program.dlfo_map_start && address < program.dlfo_map_end;
 }
 
-static bool allocation_fails(void *caller)
+/* The libraries' allocations come through the program's own malloc, so the caller of the caller decides. */
+static bool is_own(void *caller)
 {
-    bool is_own = caller >= program.dlfo_map_start && caller < program.dlfo_map_end;
-    if (!strikes(is_own ? ALLOCATE : LIBRARY_ALLOCATE, "allocation", ""))
+    void *frames[DEEPEST_FRAME];
+    int count = is_in_program(caller) ? backtrace(frames, DEEPEST_FRAME) : 0;
+    for (int i = 0; i + 1 < count; i++) {
+        if (frames[i] == caller)
+            return is_in_program(frames[i + 1]);
+    }
+    return false;
+}
+
+static bool allocation_fails(const char *call, void *caller)
+{
+    if (!plan || !strikes(is_own(caller) ? ALLOCATE : LIBRARY_ALLOCATE, call, ""))
         return false;
-    snprintf(plan->victim, sizeof plan->victim, "allocation in %s", allocating_file());
     errno = ENOMEM;
     return true;
 }
@@ -141,28 +141,22 @@ static bool allocation_fails(void *caller)
 
 void *malloc(size_t size)
 {
-    return allocation_fails(__builtin_return_address(0)) ? NULL : REAL(malloc)(size);
+    return allocation_fails("malloc", __builtin_return_address(0)) ? NULL : REAL(malloc)(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return allocation_fails(__builtin_return_address(0)) ? NULL : REAL(calloc)(count, size);
+    return allocation_fails("calloc", __builtin_return_address(0)) ? NULL : REAL(calloc)(count, size);
 }
 
 void *realloc(void *memory, size_t size)
 {
-    return size && allocation_fails(__builtin_return_address(0)) ? NULL : REAL(realloc)(memory, size);
-}
-
-/* The program allocates with this on behalf of libraries. */
-void *reallocarray(void *memory, size_t count, size_t size)
-{
-    return allocation_fails(NULL) ? NULL : REAL(realloc)(memory, count * size);
+    return size && allocation_fails("realloc", __builtin_return_address(0)) ? NULL : REAL(realloc)(memory, size);
 }
 
 void *mmap(void *address, size_t size, int access, int flags, int descriptor, off_t offset)
 {
-    if (allocation_fails(__builtin_return_address(0)))
+    if (allocation_fails("mmap", __builtin_return_address(0)))
         return MAP_FAILED;
     return REAL(mmap)(address, size, access, flags, descriptor, offset);
 }

@@ -1,5 +1,4 @@
 /* pmcmd: picks the command, hands those for other workflows to PowerCenter's own, and frames the output. */
-#include "base/library_memory.h"
 #include "cli/pmcmd/pmcmd.h"
 
 #include <fnmatch.h>
@@ -196,7 +195,6 @@ static pst_pmcmd_code answer(int count, char **texts, pst_pmcmd_call *call)
 
 int main(int count, char **texts)
 {
-    pst_guard_library_memory();
     pst_pmcmd_call call = {.arguments = pst_default_arguments()};
     const char *root = getenv("PENSTOCK_ROOT");
     if (root && *root)

@@ -230,8 +230,11 @@ pst_status pst_database_prepare(pst_database *database, const char *sql, const p
         .count = count,
     };
     *PST_APPEND(&database->arena, database->statements) = prepared;
-    pst_status status = database->driver->prepare(prepared, error);
     database->fault = PST_FAULT_FATAL;
+    pst_status status = database->driver->prepare(prepared, error);
+    /* No row has been sent, so none is at fault. */
+    if (database->fault != PST_FAULT_SYSTEM)
+        database->fault = PST_FAULT_FATAL;
     prepared->is_ready = status == PST_OK;
     *statement = status == PST_OK ? prepared : NULL;
     return pst_database_explain(database, status, sql, error);
