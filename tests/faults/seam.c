@@ -5,7 +5,6 @@
  */
 #include <dlfcn.h>
 #include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -19,10 +18,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    DEEPEST_FRAME = 6
-};
+#include <unwind.h>
 
 typedef enum {
     ALLOCATE,
@@ -70,8 +66,6 @@ __attribute__((constructor)) static void read_plan(void)
     /* A job's commands are not under test. */
     unsetenv("LD_PRELOAD");
     first_process = getpid();
-    /* Its first call loads a library, which cannot be done within an allocation of the loader's. */
-    backtrace(&(void *){NULL}, 1);
     plan = shared;
 }
 
@@ -112,21 +106,35 @@ static bool has_type(int descriptor, mode_t type)
     return fstat(descriptor, &facts) == 0 && (facts.st_mode & S_IFMT) == type;
 }
 
-static bool is_in_program(const void *address)
+static bool is_in_program(uintptr_t address)
 {
-    return address >= program.dlfo_map_start && address < program.dlfo_map_end;
+    return address >= (uintptr_t)program.dlfo_map_start && address < (uintptr_t)program.dlfo_map_end;
+}
+
+typedef struct {
+    uintptr_t caller;
+    bool is_past_caller;
+    bool is_own;
+} walk;
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *context)
+{
+    walk *self = context;
+    if (self->is_past_caller) {
+        self->is_own = is_in_program(_Unwind_GetIP(frame));
+        return _URC_END_OF_STACK;
+    }
+    self->is_past_caller = _Unwind_GetIP(frame) == self->caller;
+    return _URC_NO_REASON;
 }
 
 /* The libraries' allocations come through the program's own malloc, so the caller of the caller decides. */
 static bool is_own(void *caller)
 {
-    void *frames[DEEPEST_FRAME];
-    int count = is_in_program(caller) ? backtrace(frames, DEEPEST_FRAME) : 0;
-    for (int i = 0; i + 1 < count; i++) {
-        if (frames[i] == caller)
-            return is_in_program(frames[i + 1]);
-    }
-    return false;
+    walk self = {.caller = (uintptr_t)caller};
+    if (is_in_program(self.caller))
+        _Unwind_Backtrace(visit_frame, &self);
+    return self.is_own;
 }
 
 static bool allocation_fails(const char *call, void *caller)
