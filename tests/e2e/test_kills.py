@@ -166,6 +166,10 @@ def test_caches_move_on_with_their_variables_or_not_at_all(cached):
 
 
 def test_a_session_that_runs_out_of_memory_is_recorded_as_that(cached):
-    cached.reset()
-    assert cached.call("allocate", cached.counts["allocate"] // 2).returncode == 1
-    assert "its process ran out of memory" in (cached.root / "WorkflowLogs/wf.log").read_text()
+    """The first allocations are the workflow's own, and their number differs from build to build."""
+    for nth in range(50, cached.counts["allocate"], 50):
+        cached.reset()
+        assert cached.call("allocate", nth).returncode == 1
+        if "its process ran out of memory" in (cached.root / "WorkflowLogs/wf.log").read_text():
+            return
+    pytest.fail("no failed allocation was recorded as the session's")
