@@ -105,8 +105,9 @@ static pst_status assign(dispatch *self, pst_error *error)
     pst_parts parts = {0};
     self->orders = (pst_orders){.fragment = fragment->number, .input = fragment->input};
     if (fragment->input == PST_SHUFFLED) {
-        self->orders.assignments.count = self->whole->shuffled[fragment->number - 1].range_count;
-        self->orders.assignments.items = PST_NEW_ARRAY(self->arena, pst_assignment, self->orders.assignments.count);
+        const pst_shuffled_rows *rows = &self->whole->shuffled[fragment->number - 1];
+        for (size_t range = 0; range < rows->range_count; range++)
+            *PST_APPEND(self->arena, self->orders.assignments) = (pst_assignment){.checksum = rows->checksums[range]};
     } else if (fragment->input == PST_SPLIT &&
                source.methods->splitter->split(source.self, task_count, self->arena, &parts)) {
         PST_EACH (part, parts)
@@ -168,12 +169,10 @@ static pst_status survey(dispatch *self, pst_error *error)
 /* Rows that depend on RAND or on the clock differ from one pass over them to the next. */
 static pst_status check_receipts(const dispatch *self, pst_error *error)
 {
-    uint64_t received = 0;
     bool draws_agree = true;
     for (size_t task = 0; task < self->receipts.count; task++) {
         const pst_assignment *own = &self->orders.assignments.items[task];
         const pst_receipt *receipt = &self->receipts.items[task];
-        received += receipt->received;
         draws_agree &= task + 1 == self->receipts.count || own->first_draw + receipt->draws == own[1].first_draw;
     }
     if (!draws_agree)
@@ -181,11 +180,6 @@ static pst_status check_receipts(const dispatch *self, pst_error *error)
                         "%s: the tasks counted other rows than they then gave values to; where RAND or the clock "
                         "decides which rows draw from a sequence, run the session without --spark",
                         self->fragment->counted.node->name);
-    if (received != self->whole->shuffled[self->fragment->number - 1].checksum)
-        return pst_fail(error, PST_FAILED,
-                        "%s: the rows that were shuffled are not those that were sent; a task that was run again "
-                        "gave other rows, as it does with RAND or the clock",
-                        self->fragment->keeper.node->name);
     return PST_OK;
 }
 
@@ -215,9 +209,12 @@ static void note_shuffles(const dispatch *self)
     size_t range_count = self->orders.range_count;
     for (size_t i = 0; i < self->fragment->shuffles.count; i++) {
         pst_shuffled_rows *rows = &self->whole->shuffled[self->fragment->shuffles.items[i]->number - 1];
-        *rows = (pst_shuffled_rows){self->stage, i * range_count, range_count, 0};
-        PST_EACH (receipt, self->receipts)
-            rows->checksum += receipt->shuffles.items[i].checksum;
+        *rows = (pst_shuffled_rows){self->stage, i * range_count, range_count,
+                                    PST_NEW_ARRAY(self->arena, uint64_t, range_count)};
+        PST_EACH (receipt, self->receipts) {
+            for (size_t range = 0; range < range_count; range++)
+                rows->checksums[range] += receipt->shuffles.items[i].checksums.items[range];
+        }
     }
 }
 

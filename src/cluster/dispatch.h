@@ -14,7 +14,7 @@ typedef struct {
     const char *stage; /* NULL unless they have, and the rows that they came from were all played */
     size_t first_partition;
     size_t range_count;
-    uint64_t checksum;
+    uint64_t *checksums; /* by range */
 } pst_shuffled_rows;
 
 typedef struct {

@@ -36,6 +36,7 @@ static pst_parts take_strings(pst_packed *note, pst_arena *arena)
 static void put_assignment(pst_buffer *note, const pst_assignment *assignment)
 {
     pst_put_bytes(note, assignment->part.bytes, assignment->part.length);
+    pst_put_number(note, assignment->checksum);
     pst_put_number(note, assignment->first_draw);
     pst_put_number(note, assignment->records.count);
     PST_EACH (record, assignment->records) {
@@ -49,6 +50,7 @@ static void put_assignment(pst_buffer *note, const pst_assignment *assignment)
 static void take_assignment(pst_packed *note, pst_assignment *assignment, pst_arena *arena)
 {
     assignment->part = pst_take_bytes(note);
+    assignment->checksum = pst_take_number(note);
     assignment->first_draw = pst_take_number(note);
     for (uint64_t left = pst_take_number(note); left > 0; left--) {
         pst_tape_record *record = PST_APPEND(arena, assignment->records);
@@ -104,12 +106,13 @@ void pst_put_receipt(pst_buffer *note, const pst_receipt *receipt)
 {
     pst_put_number(note, receipt->reader_errors);
     pst_put_number(note, receipt->draws);
-    pst_put_number(note, receipt->received);
     pst_put_number(note, receipt->bytes_spilled);
     pst_put_bytes(note, receipt->findings.bytes, receipt->findings.length);
     pst_put_number(note, receipt->shuffles.count);
     PST_EACH (shuffle, receipt->shuffles) {
-        pst_put_number(note, shuffle->checksum);
+        pst_put_number(note, shuffle->checksums.count);
+        PST_EACH (checksum, shuffle->checksums)
+            pst_put_number(note, *checksum);
         put_strings(note, &shuffle->samples);
     }
     PST_EACH (warning, receipt->warnings)
@@ -120,12 +123,12 @@ pst_receipt pst_take_receipt(pst_packed note, pst_arena *arena)
 {
     pst_receipt receipt = {.reader_errors = pst_take_number(&note)};
     receipt.draws = pst_take_number(&note);
-    receipt.received = pst_take_number(&note);
     receipt.bytes_spilled = pst_take_number(&note);
     receipt.findings = pst_take_bytes(&note);
     for (uint64_t left = pst_take_number(&note); left > 0; left--) {
         pst_shuffle_receipt *shuffle = PST_APPEND(arena, receipt.shuffles);
-        shuffle->checksum = pst_take_number(&note);
+        for (uint64_t ranges = pst_take_number(&note); ranges > 0; ranges--)
+            *PST_APPEND(arena, shuffle->checksums) = pst_take_number(&note);
         shuffle->samples = take_strings(&note, arena);
     }
     while (note.length > 0)

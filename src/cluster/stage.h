@@ -11,6 +11,7 @@
 typedef struct {
     pst_string part;          /* of a source that is split */
     pst_tape_records records; /* of one that is relayed */
+    uint64_t checksum;        /* of the blocks that were shuffled to it */
     uint64_t first_draw;
 } pst_assignment;
 
@@ -25,14 +26,13 @@ typedef struct {
 } pst_orders;
 
 typedef struct {
-    uint64_t checksum; /* of the blocks that were sent */
+    PST_LIST(uint64_t) checksums; /* of the blocks that were sent, by range */
     pst_parts samples;
 } pst_shuffle_receipt;
 
 typedef struct {
     uint64_t reader_errors;
     uint64_t draws;
-    uint64_t received; /* the checksum of the blocks that were shuffled to the task */
     uint64_t bytes_spilled;
     PST_LIST(pst_shuffle_receipt) shuffles;
     pst_string findings;

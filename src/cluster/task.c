@@ -83,10 +83,23 @@ static pst_status take_broadcasts(task *self, pst_error *error)
     return PST_OK;
 }
 
+/* When Spark ends an attempt, its input simply stops. Its tape must not replace that of the attempt that had it all. */
+static pst_status take_shuffled_rows(task *self, pst_error *error)
+{
+    uint64_t checksum = 0;
+    PST_TRY(feed(self, &self->fragment->keeper, &input, &checksum, error));
+    if (checksum != self->assignment->checksum)
+        return pst_fail(error, PST_FAILED,
+                        "%s: the rows that were shuffled are not those that were sent; a task that was run again "
+                        "gave other rows, as it does with RAND or the clock",
+                        self->fragment->keeper.node->name);
+    return PST_OK;
+}
+
 static pst_status open_source(task *self, pst_source *source, pst_error *error)
 {
     if (self->orders.input == PST_SHUFFLED)
-        return feed(self, &self->fragment->keeper, &input, &self->receipt.received, error);
+        return take_shuffled_rows(self, error);
     if (self->orders.input == PST_SPLIT)
         return source->methods->splitter->open_part(source->self, self->assignment->part, self->run, error);
     pst_lanes lanes = pst_relay_lanes(self->fragment, self->arena);
@@ -120,6 +133,7 @@ static void place_dealers(task *self)
             .keys = self->orders.is_survey ? (pst_parts){0} : self->orders.bounds.items[i],
             .first_partition = (uint32_t)(i * self->orders.range_count),
             .output = &output,
+            .checksums = PST_NEW_ARRAY(self->arena, uint64_t, self->orders.range_count),
             .arena = self->arena,
         };
         keeper->stream->steps.items[keeper->position] = pst_key_dealer_step(&self->dealers[i]);
@@ -167,7 +181,8 @@ static pst_status hand_in(task *self, pst_error *error)
     for (size_t i = 0; i < self->fragment->shuffles.count; i++) {
         pst_key_dealer *dealer = &self->dealers[i];
         pst_key_dealer_flush(dealer, self->run);
-        pst_shuffle_receipt sent = {dealer->checksum, dealer->only_samples ? dealer->keys : (pst_parts){0}};
+        pst_shuffle_receipt sent = {.checksums = {.items = dealer->checksums, .count = self->orders.range_count},
+                                    .samples = dealer->only_samples ? dealer->keys : (pst_parts){0}};
         *PST_APPEND(self->arena, self->receipt.shuffles) = sent;
     }
     if (self->run->has_failed)

@@ -49,8 +49,9 @@ def test_explain_shows_the_fragments_and_why_a_step_is_one_task():
     assert "EXP is one task: a variable port reads the row before" in explained("history")
 
 
-def test_shuffles_keep_the_order_of_rows_when_every_task_runs_again(work, monkeypatch):
-    monkeypatch.setenv("STAND_IN", "retry")
+@pytest.mark.parametrize("attempts", ["retry", "straggler"])
+def test_shuffles_keep_their_rows_and_their_order_when_every_task_runs_again(work, monkeypatch, attempts):
+    monkeypatch.setenv("STAND_IN", attempts)
     export = Export()
     source = export.source("rows", FIELDS)
     export.target("sums", export.aggregator("AGG", source, ["k"], output("total double", "SUM(1 / (n - 5))")))

@@ -106,7 +106,7 @@ static void send_block(pst_key_dealer *dealer, size_t range, pst_run *run)
 {
     pst_buffer *block = &dealer->blocks[range];
     uint32_t partition = dealer->first_partition + (uint32_t)range;
-    dealer->checksum += pst_checksum(block->bytes, block->length);
+    dealer->checksums[range] += pst_checksum(block->bytes, block->length);
     pst_error error;
     if (pst_file_write(dealer->output, PST_NEXT_BYTES, &partition, sizeof partition, &error) != PST_OK ||
         write_block(dealer->output, block, &error) != PST_OK)

@@ -21,7 +21,7 @@ typedef struct {
     pst_parts keys;           /* the samples, or the ascending bounds between the ranges */
     uint32_t first_partition; /* the number that the first range has in the shuffle */
     const pst_file *output;   /* gets each block after its partition, a uint32_t */
-    uint64_t checksum;        /* the sum of those of the blocks */
+    uint64_t *checksums;      /* by range, the sum of those of its blocks; the caller gives zeros */
     pst_arena *arena;
     pst_buffer *blocks;
 } pst_key_dealer;

@@ -1,11 +1,14 @@
 """The little of PySpark that Penstock's driver uses, in one process, for the tests that run without Spark.
 
 Tasks run last first, and a shuffle gives its blocks in that order until they are sorted. With STAND_IN=retry each task
-runs twice, and a shuffle is computed again for each task that reads it, as after the loss of a worker.
+runs twice, and a shuffle is computed again for each task that reads it, as after the loss of a worker. With
+STAND_IN=straggler each has a second attempt that ends last, and lacks the end of its input, as one that Spark has killed.
 """
 import os
+from contextlib import suppress
 
 RETRIES = os.environ.get("STAND_IN") == "retry"
+STRAGGLES = os.environ.get("STAND_IN") == "straggler"
 
 
 class SparkConf:
@@ -30,7 +33,11 @@ class Dataset:
         def compute(partition):
             if RETRIES:
                 list(function(partition, self.compute(partition)))
-            return list(function(partition, self.compute(partition)))
+            result = list(function(partition, self.compute(partition)))
+            if STRAGGLES:
+                with suppress(RuntimeError):
+                    list(function(partition, self.compute(partition)[:-1]))
+            return result
         return Dataset(self.count, compute)
 
     def repartitionAndSortWithinPartitions(self, count, partition_of):
