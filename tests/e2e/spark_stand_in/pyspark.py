@@ -2,7 +2,8 @@
 
 Tasks run last first, and a shuffle gives its blocks in that order until they are sorted. With STAND_IN=retry each task
 runs twice, and a shuffle is computed again for each task that reads it, as after the loss of a worker. With
-STAND_IN=straggler each has a second attempt that ends last, and lacks the end of its input, as one that Spark has killed.
+STAND_IN=straggler each has a second attempt that ends last, and lacks the end of its input, as one that Spark
+has killed.
 """
 import os
 from contextlib import suppress
