@@ -29,6 +29,8 @@ static const pst_property relational[] = {
      .note = "Empties the table before the first row, with DELETE where TRUNCATE is refused."},
     HONOURED("Create Table If Missing", "create", RELATIONAL, FLAG, "NO",
              "Penstock's own: a missing table is made, with the definition's columns and primary key."),
+    HONOURED("Override Conflict Clauses", "override_conflict_clauses", RELATIONAL, FLAG, "NO",
+             "Penstock's own: on SQLite, a row that breaks a constraint is rejected, whatever the table's ON CONFLICT says."),
     NO_EFFECT("Enable array upsert or update", RELATIONAL, "Rows are always sent together where the result is the same."),
 };
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import PENSTOCK
+from harness import PENSTOCK, penstock
 from plans import SHOP, SHOP_ROWS, counts, environment
 from servers import MariaDBDatabase, only_on
 
@@ -138,6 +138,23 @@ def test_a_failure_leaves_the_target_as_it_was(plans, vendor):
     assert target.contents() == before
     if vendor == "postgresql":
         assert target.rows("SELECT count(*) FROM pg_constraint WHERE contype = 'f'") == [("1",)]
+
+
+@pytest.mark.parametrize("clause", ["REPLACE", "IGNORE"])
+def test_a_tables_conflict_clause_drops_no_row(plans, clause):
+    table = f"CREATE TABLE t (id INTEGER PRIMARY KEY, code TEXT UNIQUE ON CONFLICT {clause});"
+    rows = "INSERT INTO t VALUES (1, 'ab'), (2, 'ac')"
+    source = plans.database("sqlite", table + rows)
+    mask = "mask: {t.code: {rule: expression, expression: 'SUBSTR(value, 1, 1)', unique: true}}\n"
+    for there, more in [("", ""), (table, ""), (table, "work_tables: false"),
+                        (table + rows, "work_tables: false\ntreat_rows_as: update")]:
+        done = plans.run(mask + more, source=source, target=plans.database("sqlite", there), code=1)
+        assert "UNIQUE constraint failed: t.code" in done.stderr
+    target = plans.database("sqlite")
+    plans.run(mask, "--emit", "job.yaml", source=source, target=target)
+    done = penstock("run", "job.yaml", "--connection", f"source={source.url}", "--connection", f"target={target.url}",
+                    cwd=plans.folder, env=environment())
+    assert done.returncode == 1 and "UNIQUE constraint failed" in done.stderr, done.stderr
 
 
 def test_orphans_in_the_source_fail_and_leave_no_file(plans):

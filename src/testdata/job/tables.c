@@ -170,6 +170,9 @@ static void set_loading(const pst_test_flow *flow, pst_settings *changes)
     pst_build_set(builder, changes, "Target load type", is_direct || load_type.node ? load_type.text : "Bulk");
     pst_build_set(builder, session, "Commit Type", pst_level_text(table->level, "commit_type"));
     pst_build_set(builder, session, "Commit Interval", pst_level_text(table->level, "commit_interval"));
+    /* A table's own ON CONFLICT clause could drop rows without a word. */
+    if (is_direct && pst_place_is(flow->to, PST_VENDOR_SQLITE))
+        pst_build_set(builder, changes, "Override Conflict Clauses", "YES");
     /* There the old rows stay until the session's commit replaces them. */
     if (pst_place_is(flow->to, PST_VENDOR_HIVE) && flow->load->partition == 0)
         pst_build_set(builder, changes, "Truncate target table option", pst_level_text(table->level, "truncate"));

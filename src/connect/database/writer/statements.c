@@ -60,9 +60,14 @@ static void add_values(const pst_table *table, const pst_column_list *columns, p
         *PST_APPEND(table->spec->arena, *values) = *column;
 }
 
+static const char *conflict_clause(const pst_table *table)
+{
+    return table->overrides_conflict_clauses && dialect_of(table)->vendor == PST_VENDOR_SQLITE ? "OR ABORT " : "";
+}
+
 static void write_insert(const pst_table *table, pst_buffer *sql, pst_column_list *values)
 {
-    pst_buffer_add_format(sql, "INSERT INTO %s (", table->sql_name);
+    pst_buffer_add_format(sql, "INSERT %sINTO %s (", conflict_clause(table), table->sql_name);
     add_names(table, &table->linked, (list_form){"", "", ", "}, sql);
     pst_buffer_add_text(sql, ") VALUES (?");
     for (size_t i = 1; i < table->linked.count; i++)
@@ -90,7 +95,7 @@ static void write_update(const pst_table *table, pst_buffer *sql, pst_column_lis
     }
     /* With nothing but keys linked, the statement still tells whether the row is there. */
     const pst_column_list *changed = table->other.count > 0 ? &table->other : &table->keys;
-    pst_buffer_add_format(sql, "UPDATE %s SET ", table->sql_name);
+    pst_buffer_add_format(sql, "UPDATE %s%s SET ", conflict_clause(table), table->sql_name);
     add_names(table, changed, (list_form){"", " = ?", ", "}, sql);
     add_values(table, changed, values);
     write_key_condition(table, sql, values);

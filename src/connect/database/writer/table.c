@@ -145,6 +145,7 @@ static pst_status bind_relational(const pst_connector_spec *spec, pst_table **ta
     PST_TRY(bind_table(spec, flags, table, error));
     (*table)->is_bulk = pst_property_is(spec->properties, "Target load type", "Bulk");
     (*table)->creates = pst_property_flag(spec->properties, "Create Table If Missing");
+    (*table)->overrides_conflict_clauses = pst_property_flag(spec->properties, "Override Conflict Clauses");
     return PST_OK;
 }
 

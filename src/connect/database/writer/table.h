@@ -56,6 +56,7 @@ struct pst_table {
     pst_dispatch dispatch[PST_ROW_REJECT + 1];
     pst_duplicate_rule duplicates;
     bool creates;
+    bool overrides_conflict_clauses;
     bool truncates;
     bool is_bulk;
 
