@@ -35,7 +35,7 @@ def test_constraints_and_indexes_are_off_during_the_load(plans, shop, plan, keys
     ("", "1"), ("commit_interval: 2", "2"), ("commit_type: source\ncommit_interval: 1", "3")])
 def test_commits_without_work_tables(plans, shop, plan, commits):
     target = plans.database("postgresql", SHOP + WATCH)
-    plans.run(f"work_tables: false\n{plan}", source=shop["source"], target=target)
+    plans.run(f"work_tables: false\ndisable_triggers: false\n{plan}", source=shop["source"], target=target)
     assert target.rows("SELECT count(*), count(DISTINCT xid) FROM aside.seen") == [("3", commits)]
 
 

@@ -1,4 +1,5 @@
 """What a plan makes of a database: faithful copies, settings, failures and masking in place."""
+import re
 import sqlite3
 import subprocess
 import time
@@ -138,6 +139,61 @@ def test_a_failure_leaves_the_target_as_it_was(plans, vendor):
     assert target.contents() == before
     if vendor == "postgresql":
         assert target.rows("SELECT count(*) FROM pg_constraint WHERE contype = 'f'") == [("1",)]
+
+
+@VENDORS
+@pytest.mark.parametrize("action", ["CASCADE", "SET NULL"])
+def test_emptying_a_table_leaves_those_that_refer_to_it(plans, vendor, action):
+    parents = "CREATE TABLE p (id integer PRIMARY KEY); INSERT INTO p VALUES (1);"
+    source = plans.database("sqlite", parents)
+    target = plans.database(vendor, f"{parents} CREATE TABLE own (id integer REFERENCES p ON DELETE {action});"
+                                    "INSERT INTO own VALUES (1)")
+    places = {"source": source, "target": target}
+    assert "change the rows of own too" in plans.refusal("truncate: true\nwork_tables: false", **places)
+    plans.run("truncate: true", **places)
+    plans.run("truncate: true", "--emit", "job.yaml", **places)
+    done = penstock("run", "job.yaml", "--connection", f"source={source.url}", "--connection", f"target={target.url}",
+                    cwd=plans.folder)
+    assert done.returncode == 0 and target.rows("SELECT id FROM own") == [("1",)], done.stderr
+
+
+def test_without_work_tables_a_trigger_fires_only_on_request(plans):
+    source = plans.database("sqlite", "CREATE TABLE t (n integer); INSERT INTO t VALUES (1), (2)")
+    target = plans.database("sqlite", """CREATE TABLE t (n integer);
+        CREATE TRIGGER odd BEFORE INSERT ON t WHEN new.n = 2 BEGIN SELECT RAISE(IGNORE); END""")
+    assert "cannot be switched off without work" in plans.refusal("work_tables: false", source=source, target=target)
+    done = plans.run("work_tables: false\ndisable_triggers: false\ndisable_indexes: true", source=source, target=target)
+    assert "indexes stay on without work tables" in done.stderr and counts(target) == {"t": 1}
+
+
+@only_on("odbc-mariadb")
+def test_a_trigger_that_would_see_the_real_values_is_refused(plans, database):
+    database.execute(SHOP + SHOP_ROWS + """CREATE TABLE audit (name varchar(20));
+        CREATE TRIGGER keep_old AFTER UPDATE ON people FOR EACH ROW INSERT INTO audit VALUES (OLD.name)""")
+    assert "people has a trigger" in plans.refusal("in_place: true\nmask: {people.name: key}", source=database)
+    plans.run("in_place: true\nmask: {orders.city: key}", source=database)
+    assert not database.rows("SELECT name FROM audit")
+
+
+@only_on("postgresql", "odbc-mariadb")
+def test_a_sqlite_value_that_a_server_would_change_fails(plans, database):
+    table = "CREATE TABLE t (n DECIMAL(5,2), i INTEGER, day DATE, at DATETIME);"
+    for column, value in [("n", 1.239), ("i", 1.5), ("day", "2020-01-02 10:00"), ("day", "01/02/2020"), ("at", "now"),
+                          ("at", "2020-01-02T10:00:00+02:00")]:
+        source = plans.database("sqlite", f"{table} INSERT INTO t ({column}) VALUES ('{value}')")
+        done = plans.run(source=source, target=database, code=1)
+        assert f"t.{column} has a value that the target's" in done.stderr and str(value) not in done.stderr
+    rows = "INSERT INTO t VALUES (0.1 + 0.2, -7, '2020-01-02 00:00:00', '2020-01-02T10:11:12');"
+    rows += "INSERT INTO t DEFAULT VALUES"
+    plans.run(source=plans.database("sqlite", table + rows), target=database)
+    assert database.rows("SELECT n, i, day FROM t WHERE at = '2020-01-02 10:11:12'") == [("0.30", "-7", "2020-01-02")]
+
+
+def test_a_target_that_holds_less_is_named(plans):
+    source = plans.database("postgresql", "CREATE TABLE t (a numeric(9,4), b numeric, c timestamp, d integer, e date)")
+    target = plans.database("postgresql", "CREATE TABLE t (a numeric(9,1), b int, c date, d numeric(9), e timestamp)")
+    warnings = plans.run(source=source, target=target).stderr
+    assert re.findall(r"t\.(\w) is .* may round or cut", warnings) == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize("clause", ["REPLACE", "IGNORE"])

@@ -3,6 +3,7 @@
 
 #include "testdata/job/flow.h"
 #include "testdata/target/matching.h"
+#include "testdata/target/narrowing.h"
 
 enum {
     SHORT_TEXT = 100 /* holds any date, and what a number has beside its digits */
@@ -62,6 +63,8 @@ static pst_strand *select_copy(query *self, const pst_test_column *column, const
     }
     if (type.kind == PST_BINARY)
         return select_column(self, column, name, PST_ANY_BYTES, sql);
+    if (flow->to == flow->table->to)
+        sql = pst_guard_against_narrowing(flow->job->plan, column, sql);
     if (type.kind == PST_DATE && !takes_date_as_text(flow))
         return select_column(self, column, name, type, sql);
     if (is_from_sqlite)

@@ -5,6 +5,7 @@
 #include "testdata/masks/masks.h"
 #include "testdata/places.h"
 #include "testdata/tables.h"
+#include "testdata/target/narrowing.h"
 
 bool pst_table_is_updated(const pst_test_table *table)
 {
@@ -18,7 +19,7 @@ const pst_schema_index *pst_update_key(const pst_test_table *table)
     return key ? key : pst_schema_primary_key(table->shape);
 }
 
-static pst_status match_columns(const pst_test_plan *plan, const pst_test_table *table, pst_error *error)
+static pst_status match_columns(pst_test_plan *plan, const pst_test_table *table, pst_error *error)
 {
     PST_EACH (item, table->columns) {
         pst_test_column *column = *item;
@@ -27,6 +28,7 @@ static pst_status match_columns(const pst_test_plan *plan, const pst_test_table 
             return pst_refuse_setting(plan, table->level, "target", error, "the target's table %s has no column %s",
                                       table->target->name, column->shape->name);
         column->target = same && !same->is_generated ? same : NULL;
+        pst_warn_of_narrowing(plan, column);
     }
     PST_EACH (column, table->target->columns) {
         bool fills_itself = *column->default_sql || column->is_generated || column->is_counter;

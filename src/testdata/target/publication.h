@@ -53,6 +53,8 @@ bool pst_work_table_is_renamed(const pst_test_table *table);
 
 /* switches.c: each adds to off what takes something out of the way of the load, and to on what restores it. */
 void pst_switch_triggers(const pst_publication *self, const pst_test_table *table, pst_ddl *off, pst_ddl *on);
+/* Refuses a table whose triggers are to be off, where they cannot be. */
+PST_MUST_USE pst_status pst_check_triggers(const pst_publication *self, const pst_test_table *table, pst_error *error);
 void pst_switch_indexes(const pst_publication *self, const pst_test_table *table, pst_ddl *off, pst_ddl *on);
 PST_MUST_USE pst_status pst_switch_foreign_keys(pst_publication *self, pst_ddl *off, pst_ddl *on, pst_error *error);
 /* The publication's table that has this target, or a partition of it; or NULL. */

@@ -92,9 +92,13 @@ static pst_status add_scripts(const pst_publication *self, const char *key, pst_
 static pst_status add_switches(pst_publication *self, pst_ddl *off, pst_ddl *on, pst_error *error)
 {
     PST_EACH (table, self->tables) {
-        if ((*table)->is_new || (*table)->is_updated_in_batches || !self->may_alter)
+        if ((*table)->is_new || pst_place_is(self->place, PST_VENDOR_HIVE))
             continue;
-        add_search_path(self, *table, on);
+        PST_TRY(pst_check_triggers(self, *table, error));
+        if ((*table)->is_updated_in_batches)
+            continue;
+        if (self->may_alter)
+            add_search_path(self, *table, on);
         pst_switch_triggers(self, *table, off, on);
         pst_switch_indexes(self, *table, off, on);
     }

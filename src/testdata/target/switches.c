@@ -53,14 +53,52 @@ static void switch_clause(const pst_schema_table *table, const char *kind, const
     pst_ddl_add(on, "ALTER TABLE ONLY %s %s %s %s", pst_ddl_table_name(on, table), clause->definition, kind, name);
 }
 
+/* The table and its partitions, unless their triggers are wanted. */
+static pst_schema_tables tables_to_silence(const pst_publication *self, const pst_test_table *table)
+{
+    pst_schema_tables tables = old_tables(self);
+    pst_schema_tables found = {0};
+    PST_EACH (old, tables) {
+        if (is_named(pst_partition_root(*old), table->target->schema, table->target->name) &&
+            pst_level_flag(table->level, "disable_triggers"))
+            *PST_APPEND(self->plan->arena, found) = *old;
+    }
+    return found;
+}
+
+/* NULL where a failure would switch on again what was switched off. */
+static const char *switching_obstacle(const pst_publication *self)
+{
+    if (!pst_place_is(self->place, PST_VENDOR_POSTGRESQL) && !pst_place_is(self->place, PST_VENDOR_SQLITE))
+        return pst_arena_format(self->plan->arena, "in %s", self->place->dialect->name);
+    return self->may_alter ? NULL : "without work tables";
+}
+
+pst_status pst_check_triggers(const pst_publication *self, const pst_test_table *table, pst_error *error)
+{
+    const char *obstacle = switching_obstacle(self);
+    if (!obstacle)
+        return PST_OK;
+    bool are_known = pst_place_is(self->place, PST_VENDOR_POSTGRESQL) || pst_place_is(self->place, PST_VENDOR_SQLITE) ||
+                     pst_place_is(self->place, PST_VENDOR_MYSQL);
+    pst_schema_tables tables = tables_to_silence(self, table);
+    PST_EACH (old, tables) {
+        if (!are_known)
+            pst_test_plan_warn(self->plan, "any triggers stay on %s, and see the rows that are written", obstacle);
+        if ((*old)->triggers.count + (*old)->rules.count > 0)
+            return pst_refuse_setting(self->plan, table->level, "disable_triggers", error,
+                                      "%s has a trigger or a rule, which cannot be switched off %s; to let it fire, "
+                                      "set disable_triggers: false",
+                                      (*old)->name, obstacle);
+    }
+    return PST_OK;
+}
+
 /* A trigger would change the rows that are being copied, or write their old values elsewhere. */
 void pst_switch_triggers(const pst_publication *self, const pst_test_table *table, pst_ddl *off, pst_ddl *on)
 {
-    pst_schema_tables tables = old_tables(self);
+    pst_schema_tables tables = tables_to_silence(self, table);
     PST_EACH (old, tables) {
-        if (!is_named(pst_partition_root(*old), table->target->schema, table->target->name) ||
-            !pst_level_flag(table->level, "disable_triggers"))
-            continue;
         PST_EACH (trigger, (*old)->triggers)
             switch_clause(*old, "TRIGGER", trigger, off, on);
         PST_EACH (rule, (*old)->rules)
@@ -72,9 +110,9 @@ void pst_switch_indexes(const pst_publication *self, const pst_test_table *table
 {
     if (!pst_level_flag(table->level, "disable_indexes"))
         return;
-    if (!pst_place_is(self->place, PST_VENDOR_POSTGRESQL) && !pst_place_is(self->place, PST_VENDOR_SQLITE)) {
-        pst_test_plan_warn(self->plan, "indexes stay on in %s, where a failure could not restore them",
-                           self->place->dialect->name);
+    const char *obstacle = switching_obstacle(self);
+    if (obstacle) {
+        pst_test_plan_warn(self->plan, "indexes stay on %s, where a failure could not restore them", obstacle);
         return;
     }
     PST_EACH (index, table->target->indexes) {
@@ -145,6 +183,11 @@ static bool is_in_cycle(const pst_publication *self, const pst_test_table *child
     return position_of(self, parent) > position_of(self, child);
 }
 
+static bool acts_on_deletion(const pst_schema_foreign_key *key)
+{
+    return strstr(key->options, "ON DELETE CASCADE") || strstr(key->options, "ON DELETE SET");
+}
+
 static pst_status switch_key(pst_publication *self, const pst_schema_table *shape, const pst_schema_foreign_key *key,
                              pst_ddl *off, pst_ddl *on, pst_error *error)
 {
@@ -156,6 +199,11 @@ static pst_status switch_key(pst_publication *self, const pst_schema_table *shap
             self->plan, child->level, "work_tables", error,
             "the foreign key of %s to %s would have to be switched off, which is safe only with work tables",
             shape->name, key->parent_table);
+    if (!self->may_alter && parent && pst_table_is_emptied(parent) && !(child && pst_table_is_emptied(child)) &&
+        acts_on_deletion(key))
+        return pst_refuse_setting(self->plan, parent->level, "work_tables", error,
+                                  "without work tables, emptying %s would delete or change the rows of %s too",
+                                  key->parent_table, shape->name);
     if (!self->may_alter)
         return PST_OK;
     if (pst_unchecking_sql(self->place)) {

@@ -253,6 +253,21 @@ static pst_status read_foreign_keys(const pst_schema_reading *reading, pst_schem
     return PST_OK;
 }
 
+static pst_status read_mysql_triggers(const pst_schema_reading *reading, pst_schema_table *table, pst_error *error)
+{
+    const pst_dialect *dialect = reading->schema->dialect;
+    const char *sql = pst_arena_format(reading->arena,
+                                       "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema "
+                                       "= %s AND event_object_table = %s",
+                                       pst_sql_literal(dialect, table->schema, reading->arena),
+                                       pst_sql_literal(dialect, table->name, reading->arena));
+    pst_text_rows rows;
+    PST_TRY(pst_database_texts(reading->database, sql, 1, reading->arena, &rows, error));
+    PST_EACH (row, rows)
+        *PST_APPEND(reading->arena, table->triggers) = (pst_schema_clause){(*row)[0], ""};
+    return PST_OK;
+}
+
 static pst_status find_home(const pst_schema_reading *reading, pst_error *error)
 {
     static const char *const questions[PST_VENDOR_OTHER + 1] = {
@@ -279,8 +294,10 @@ static pst_status read_table(const pst_schema_reading *reading, const char *name
     pst_schema_table *table = pst_schema_add_table(reading, reading->schema->home, name);
     table->row_id = vendor == PST_VENDOR_ORACLE ? "ROWID" : "";
     PST_TRY(read_columns(reading, table, error));
-    if (vendor == PST_VENDOR_MYSQL)
+    if (vendor == PST_VENDOR_MYSQL) {
         PST_TRY(refine_for_mysql(reading, table, error));
+        PST_TRY(read_mysql_triggers(reading, table, error));
+    }
     PST_TRY(read_indexes(reading, table, error));
     PST_TRY(read_foreign_keys(reading, table, error));
     return PST_OK;

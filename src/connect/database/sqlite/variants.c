@@ -1,4 +1,5 @@
-/* Any of SQLite's columns may hold any kind of value. These carry such values through the engine without loss. */
+/* Any of SQLite's columns may hold any kind of value. These carry such values through the engine without loss,
+ * or end a query where it cannot be done. */
 #include "base/memory.h"
 #include "connect/database/sqlite/sqlite.h"
 
@@ -54,12 +55,23 @@ static void spell(sqlite3_context *context, int count, sqlite3_value **arguments
     sqlite3_result_text(context, text, -1, SQLITE_TRANSIENT);
 }
 
+static void fail(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *words = (const char *)sqlite3_value_text(arguments[0]);
+    sqlite3_result_error(context, words ? words : "", -1);
+}
+
 int pst_sqlite_add_variants(sqlite3 *handle)
 {
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     int result = sqlite3_create_function(handle, "penstock_pack", 1, flags, NULL, pack, NULL, NULL);
-    return result == SQLITE_OK ? sqlite3_create_function(handle, "penstock_text", 1, flags, NULL, spell, NULL, NULL)
-                               : result;
+    if (result == SQLITE_OK)
+        result = sqlite3_create_function(handle, "penstock_text", 1, flags, NULL, spell, NULL, NULL);
+    /* A deterministic function of a constant may be called ahead of its condition. */
+    if (result == SQLITE_OK)
+        result = sqlite3_create_function(handle, "penstock_fail", 1, SQLITE_UTF8, NULL, fail, NULL, NULL);
+    return result;
 }
 
 /* SQLite would turn NaN into NULL, so that stays text. */
