@@ -99,8 +99,8 @@ def test_sqlite_to_a_server_and_on(plans, database):
 @only_on("odbc-mariadb")
 def test_mariadb_to_mariadb_and_in_place(plans, database):
     database.execute(SHOP + SHOP_ROWS + """CREATE TABLE misc (id bigint unsigned AUTO_INCREMENT PRIMARY KEY,
-        kind enum('a', 'b') DEFAULT 'b', n int CHECK (n > 0), twice int AS (n * 2) STORED);
-        INSERT INTO misc (id, n) VALUES (18446744073709551614, 2)""")
+        kind enum('a', 'b') DEFAULT 'b', n int CHECK (n > 0), twice int AS (n * 2) STORED, f float);
+        INSERT INTO misc (id, n, f) VALUES (18446744073709551614, 2, 16777215)""")
     target = MariaDBDatabase(database.server)
     plans.run(f"target_jdbc_connection: {target.url}", source=database, target=target)
     assert target.contents() == database.contents()
@@ -108,8 +108,28 @@ def test_mariadb_to_mariadb_and_in_place(plans, database):
               source=target)
     assert target.rows("SELECT name, orders.city FROM people JOIN orders ON people.id = person AND person > 103 "
                        "ORDER BY orders.id") == [("Quintessa", None), ("Quintessa", None), ("Zebulon", None)]
-    assert target.rows("SELECT kind, twice FROM misc") == [("a", "4")] and len(target.contents()) == 3
+    assert target.rows("SELECT kind, twice, f + 0e0 FROM misc") == [("a", "4", "16777215")]
+    assert len(target.contents()) == 3
     target.drop()
+
+
+def keywords(database):
+    """MariaDB and PostgreSQL list theirs. SQLite's are nearly all PostgreSQL's too."""
+    listing = "information_schema.keywords" if database.vendor == "mariadb" else "pg_get_keywords()"
+    return sorted({word.lower() for word, in database.rows(f"SELECT word FROM {listing}")
+                   if word and word.isidentifier()})
+
+
+@only_on("postgresql", "odbc-mariadb")
+def test_a_column_may_be_named_after_any_keyword(plans, database):
+    words = keywords(database)
+    columns = ", ".join(f'"{word}" INTEGER' for word in words)
+    row = tuple(str(number) for number in range(len(words)))
+    source = plans.database("sqlite", f'CREATE TABLE "if" ({columns}); INSERT INTO "if" VALUES ({", ".join(row)})')
+    back = plans.database("sqlite")
+    plans.run(source=source, target=database)
+    plans.run(source=database, target=back)
+    assert len(words) > 400 and back.rows('SELECT * FROM "if"') == [row]
 
 
 @VENDORS

@@ -45,6 +45,13 @@ static bool takes_date_as_text(const pst_test_flow *flow)
            pst_place_is(flow->to, PST_VENDOR_MYSQL);
 }
 
+/* MySQL sends six digits of a FLOAT, and all of a double. Any other target is better off with the six. */
+static bool keeps_mysql_floats(const pst_test_flow *flow, const pst_test_column *column)
+{
+    return pst_place_is(flow->table->from, PST_VENDOR_MYSQL) && !flow->to->folder && column->target &&
+           pst_place_is(flow->to, PST_VENDOR_MYSQL) && pst_after_prefix(column->target->declared_type, "float");
+}
+
 static pst_strand *select_copy(query *self, const pst_test_column *column, const char *name, const char *sql)
 {
     const pst_test_flow *flow = self->flow;
@@ -71,6 +78,8 @@ static pst_strand *select_copy(query *self, const pst_test_column *column, const
         return select_column(self, column, name, PST_ANY_TEXT, pst_arena_format(arena, "penstock_text(%s)", sql));
     if (column->shape->family == PST_FAMILY_INTEGER && !pst_level_section(flow->table->level, "columns"))
         return select_column(self, column, name, PST_ANY_COUNT, sql);
+    if (keeps_mysql_floats(flow, column))
+        sql = pst_arena_format(arena, "%s + 0e0", sql);
     if (type.kind == PST_DOUBLE && !is_from_postgresql && !flow->to->folder)
         return select_column(self, column, name, type, sql);
     return select_column(self, column, name, text_type(column), sql);
