@@ -158,6 +158,16 @@ def test_what_cannot_be_generated_is_refused(work, entries, words):
     assert done.returncode == 2 and words in done.stderr and database.contents() == before, done.stderr
 
 
+@only_on("postgresql")
+def test_a_timestamp_with_a_zone_is_made_as_a_date(work, database):
+    database.execute("""CREATE TABLE stay (began timestamptz NOT NULL UNIQUE, ended timestamptz NOT NULL,
+        created_at timestamptz NOT NULL, due timestamptz, CHECK (ended >= began))""")
+    done = follow(work, f"target: {database.url}", "stay: 50\nstay.due: {rule: sequence, start: 2024-02-28}")
+    assert done.returncode == 0, done.stderr
+    assert database.rows("SELECT count(*), min(due)::date, max(due)::date FROM stay") == [
+        ("50", "2024-02-28", "2024-04-17")]
+
+
 def save_mapplet(work):
     def body(export, given):
         return export.expression("EXP", given, output("label string(20)", "'n' || TO_CHAR(n * 2)"),

@@ -133,7 +133,7 @@ pst_settings pst_rule_from_checks(const pst_made_column *column, pst_arena *aren
     pst_settings rule = self.values;
     if (rule.count > 0) {
         pst_settings_put(&rule, "rule", "values", arena);
-    } else if (self.earlier && column->shape->type.kind == PST_DATE) {
+    } else if (self.earlier && pst_made_type(column).kind == PST_DATE) {
         pst_settings_put(&rule, "rule", "after", arena);
         pst_settings_put(&rule, "column", self.earlier, arena);
     } else if (self.bounds[0] || self.bounds[1]) {
@@ -141,7 +141,7 @@ pst_settings pst_rule_from_checks(const pst_made_column *column, pst_arena *aren
         pst_settings_put(&rule, "min", bound_of(&self, false), arena);
         pst_settings_put(&rule, "max", bound_of(&self, true), arena);
     } else if (self.is_checked && !column->shape->is_not_null && !column->is_in_key &&
-               column->shape->type.kind != PST_DATE) {
+               pst_made_type(column).kind != PST_DATE) {
         /* NULL passes a CHECK that is not understood. */
         pst_settings_put(&rule, "rule", "null", arena);
     }

@@ -79,7 +79,7 @@ static void propose_by_type(proposals *self, const pst_made_column *column)
         propose(self, "values|values.1=0|values.2=1");
     } else if (shape->family == PST_FAMILY_TIME) {
         propose(self, "pattern|pattern=[01]\\d:[0-5]\\d:[0-5]\\d");
-    } else if (shape->type.kind == PST_DATE) {
+    } else if (pst_made_type(column).kind == PST_DATE) {
         propose(self, "random|min=2020-01-01 00:00:00|max=2025-12-31 23:59:59");
         propose(self, "sequence|start=1900-01-01");
     } else if (pst_kind_is_number(shape->type.kind)) {
@@ -120,7 +120,8 @@ pst_rule_candidates pst_default_rules(const pst_making *making, const pst_made_c
         if (pst_settings_find(&checked, "values.1"))
             return self.candidates;
     }
-    if (shape->family == PST_FAMILY_TEXT || shape->family == PST_FAMILY_UNTYPED || shape->type.kind == PST_DATE ||
+    if (shape->family == PST_FAMILY_TEXT || shape->family == PST_FAMILY_UNTYPED ||
+        pst_made_type(column).kind == PST_DATE ||
         (pst_kind_is_number(shape->type.kind) && shape->family != PST_FAMILY_BOOLEAN))
         propose_by_name(&self, making, column);
     propose_by_type(&self, column);

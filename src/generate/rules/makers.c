@@ -113,7 +113,7 @@ pst_status pst_maker_new(pst_making *making, pst_made_column *column, const pst_
 {
     pst_maker *made = *maker = PST_NEW(making->arena, pst_maker);
     *made = (pst_maker){(const pst_maker_kind *)rule->form, rule, making, making->arena, column,
-                        .type = column->shape->type};
+                        .type = pst_made_type(column)};
     made->dimension.salt = pst_salt_of(column->shape->name, pst_salt_of(column->table->name, 0));
     if (made->type.kind == PST_DECIMAL && made->type.precision > PST_DECIMAL_DIGITS)
         made->type.precision = PST_ANY_DIGITS;

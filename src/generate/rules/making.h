@@ -89,6 +89,8 @@ struct pst_making {
 
 /* NULL when there is none. */
 pst_made_column *pst_made_column_named(const pst_made_table *table, const char *name);
+/* That of its shape, but a date for a timestamp with a zone, which is otherwise carried as text. */
+pst_type pst_made_type(const pst_made_column *column);
 
 /* Counts the rows and compiles the rules. It refuses what would break a type, a length, NOT NULL or a key. */
 PST_MUST_USE pst_status pst_making_prepare(pst_making *making, pst_error *error);
