@@ -197,16 +197,17 @@ def test_a_trigger_that_would_see_the_real_values_is_refused(plans, database):
 
 @only_on("postgresql", "odbc-mariadb")
 def test_a_sqlite_value_that_a_server_would_change_fails(plans, database):
-    table = "CREATE TABLE t (n DECIMAL(5,2), i INTEGER, day DATE, at DATETIME);"
+    table = "CREATE TABLE t (n DECIMAL(15,2), i INTEGER, day DATE, at DATETIME);"
     for column, value in [("n", 1.239), ("i", 1.5), ("day", "2020-01-02 10:00"), ("day", "01/02/2020"), ("at", "now"),
                           ("at", "2020-01-02T10:00:00+02:00")]:
         source = plans.database("sqlite", f"{table} INSERT INTO t ({column}) VALUES ('{value}')")
         done = plans.run(source=source, target=database, code=1)
         assert f"t.{column} has a value that the target's" in done.stderr and str(value) not in done.stderr
     rows = "INSERT INTO t VALUES (0.1 + 0.2, -7, '2020-01-02 00:00:00', '2020-01-02T10:11:12');"
-    rows += "INSERT INTO t DEFAULT VALUES"
+    rows += "INSERT INTO t (n) VALUES (NULL), (1e10 + 0.1 + 0.2)"
     plans.run(source=plans.database("sqlite", table + rows), target=database)
     assert database.rows("SELECT n, i, day FROM t WHERE at = '2020-01-02 10:11:12'") == [("0.30", "-7", "2020-01-02")]
+    assert database.rows("SELECT max(n), count(*) FROM t") == [("10000000000.30", "3")]
 
 
 def test_a_target_that_holds_less_is_named(plans):

@@ -48,8 +48,9 @@ static bool takes_date_as_text(const pst_test_flow *flow)
 /* MySQL sends six digits of a FLOAT, and all of a double. Any other target is better off with the six. */
 static bool keeps_mysql_floats(const pst_test_flow *flow, const pst_test_column *column)
 {
-    return pst_place_is(flow->table->from, PST_VENDOR_MYSQL) && !flow->to->folder && column->target &&
-           pst_place_is(flow->to, PST_VENDOR_MYSQL) && pst_after_prefix(column->target->declared_type, "float");
+    return pst_place_is(flow->table->from, PST_VENDOR_MYSQL) && column->shape->family == PST_FAMILY_FLOAT &&
+           !flow->to->folder && column->target && pst_place_is(flow->to, PST_VENDOR_MYSQL) &&
+           pst_after_prefix(column->target->declared_type, "float");
 }
 
 static pst_strand *select_copy(query *self, const pst_test_column *column, const char *name, const char *sql)

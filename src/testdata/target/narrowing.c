@@ -3,8 +3,10 @@
 #include "testdata/places.h"
 #include "testdata/tables.h"
 
+/* A double that is off only beyond one of these, as sums are, is taken for the decimal. */
 enum {
-    NOISE_PLACES = 6 /* a double that is off only beyond these, as sums are, is taken for the decimal */
+    NOISE_PLACES = 6, /* after the column's last */
+    SURE_DIGITS = 14,
 };
 
 static bool is_copied_to_server(const pst_test_plan *plan, const pst_test_column *column)
@@ -52,8 +54,9 @@ static const char *misfit_condition(const pst_schema_column *target, const char 
     static const char *const lost_ends[PST_FAMILY_UNTYPED + 1] = {
         [PST_FAMILY_DATE] = "*[1-9]*", [PST_FAMILY_TIMESTAMP] = "*[+-]*[1-9]*"};
     if (has_fixed_places(target))
-        return pst_arena_format(arena, "typeof(%s) <> 'integer' AND round(%s, %d) <> round(%s, %d)", sql, sql,
-                                target->type.scale + NOISE_PLACES, sql, target->type.scale);
+        return pst_arena_format(arena,
+                                "typeof(%s) <> 'integer' AND abs(%s - round(%s, %d)) > max(1e%d, abs(%s) * 1e-%d)", sql,
+                                sql, sql, target->type.scale, -(target->type.scale + NOISE_PLACES), sql, SURE_DIGITS);
     if (date_parts(target) == 0)
         return NULL;
     const char *lacks_year =

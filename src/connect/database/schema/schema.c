@@ -55,7 +55,6 @@ static known_type find_type(const char *type_name, pst_vendor vendor)
 void pst_schema_classify(pst_schema_column *column, const char *type_name, pst_vendor vendor)
 {
     static const int32_t digits[] = {[PST_SMALLINT] = 5, [PST_INTEGER] = 10, [PST_BIGINT] = 19, [PST_DOUBLE] = 15};
-    const pst_type date_type = {PST_DATE, 29, 9};
     known_type known = find_type(type_name, vendor);
     const char *bracket = strchr(type_name, '(');
     const char *comma = bracket ? strchr(bracket, ',') : NULL;
@@ -65,7 +64,7 @@ void pst_schema_classify(pst_schema_column *column, const char *type_name, pst_v
     if (known.kind <= PST_DOUBLE)
         column->type.precision = digits[known.kind];
     else if (known.kind == PST_DATE)
-        column->type = date_type;
+        column->type = PST_ANY_DATE;
     else if (known.kind == PST_DECIMAL)
         column->type = (pst_type){PST_DECIMAL, (int32_t)size, comma ? (int32_t)strtol(comma + 1, NULL, 10) : 0};
     else if (size > 0 && size < PST_UNLIMITED && (known.family == PST_FAMILY_TEXT || known.kind == PST_BINARY))
