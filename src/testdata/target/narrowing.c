@@ -48,15 +48,21 @@ void pst_warn_of_narrowing(pst_test_plan *plan, const pst_test_column *column)
                            pst_column_title(plan, column), column->shape->declared_type, column->target->declared_type);
 }
 
+static const char *excess_places_condition(const char *sql, int scale, pst_arena *arena)
+{
+    const char *rounded = pst_arena_format(arena, "round(%s, %d)", sql, scale);
+    return pst_arena_format(
+        arena, "typeof(%s) <> 'integer' AND round(%s, %d) <> %s AND printf('%%.%dg', %s) <> printf('%%.%dg', %s)", sql,
+        sql, scale + NOISE_PLACES, rounded, SURE_DIGITS, sql, SURE_DIGITS, rounded);
+}
+
 /* In SQLite's SQL, or NULL. A server would guess at 01/02/2020, and read the clock for "now". */
 static const char *misfit_condition(const pst_schema_column *target, const char *sql, pst_arena *arena)
 {
     static const char *const lost_ends[PST_FAMILY_UNTYPED + 1] = {
         [PST_FAMILY_DATE] = "*[1-9]*", [PST_FAMILY_TIMESTAMP] = "*[+-]*[1-9]*"};
     if (has_fixed_places(target))
-        return pst_arena_format(arena,
-                                "typeof(%s) <> 'integer' AND abs(%s - round(%s, %d)) > max(1e%d, abs(%s) * 1e-%d)", sql,
-                                sql, sql, target->type.scale, -(target->type.scale + NOISE_PLACES), sql, SURE_DIGITS);
+        return excess_places_condition(sql, target->type.scale, arena);
     if (date_parts(target) == 0)
         return NULL;
     const char *lacks_year =
