@@ -63,8 +63,6 @@ void pst_compile_set_error(const pst_compiler *compiler, const char *format, ...
 /* Says that PowerCenter's Designer would question this mixture of types. */
 void pst_warn_of_conversion(const pst_compiler *compiler, pst_kind from, pst_kind to);
 
-/* A type of that kind that holds all its values. */
-pst_type pst_widest_type(pst_kind kind);
 /* The kind in which fractions are computed: decimal with high precision on, otherwise double. */
 pst_kind pst_fraction_kind(const pst_rules *rules);
 

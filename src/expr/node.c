@@ -1,21 +1,6 @@
 /* Builds the nodes of compiled expressions, and folds constants. */
 #include "expr/function.h"
 
-pst_type pst_widest_type(pst_kind kind)
-{
-    static const pst_type types[] = {
-        [PST_SMALLINT] = {PST_SMALLINT, 5, 0},
-        [PST_INTEGER] = {PST_INTEGER, 10, 0},
-        [PST_BIGINT] = {PST_BIGINT, 19, 0},
-        [PST_DOUBLE] = {PST_DOUBLE, PST_DOUBLE_DIGITS, 0},
-        [PST_DECIMAL] = {PST_DECIMAL, PST_DECIMAL_DIGITS, 0},
-        [PST_DATE] = {PST_DATE, 29, 9},
-        [PST_STRING] = {PST_STRING, PST_UNLIMITED, 0},
-        [PST_BINARY] = {PST_BINARY, PST_UNLIMITED, 0},
-    };
-    return types[kind];
-}
-
 pst_kind pst_fraction_kind(const pst_rules *rules)
 {
     return rules->high_precision ? PST_DECIMAL : PST_DOUBLE;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "value/decimal.h"
+#include "value/number_text.h"
 
 #include <ctype.h>
 
@@ -23,6 +24,21 @@ static const char *const type_names[] = {
                     "longvarchar|long varchar|graphic|vargraphic|bit|uniqueidentifier|sysname|"),
     [PST_BINARY] = "|binary|varbinary|longvarbinary|image|raw|long raw|blob|varbyte|variant|",
 };
+
+pst_type pst_widest_type(pst_kind kind)
+{
+    static const pst_type types[] = {
+        [PST_SMALLINT] = {PST_SMALLINT, 5, 0},
+        [PST_INTEGER] = {PST_INTEGER, 10, 0},
+        [PST_BIGINT] = {PST_BIGINT, 19, 0},
+        [PST_DOUBLE] = {PST_DOUBLE, PST_DOUBLE_DIGITS, 0},
+        [PST_DECIMAL] = {PST_DECIMAL, PST_DECIMAL_DIGITS, 0},
+        [PST_DATE] = {PST_DATE, 29, 9},
+        [PST_STRING] = {PST_STRING, PST_UNLIMITED, 0},
+        [PST_BINARY] = {PST_BINARY, PST_UNLIMITED, 0},
+    };
+    return types[kind];
+}
 
 const char *pst_kind_name(pst_kind kind)
 {

@@ -52,6 +52,9 @@ static inline size_t pst_kind_width(pst_kind kind)
     return kind <= PST_DOUBLE ? 8 : 16;
 }
 
+/* A type of that kind that holds all its values. */
+pst_type pst_widest_type(pst_kind kind);
+
 /* As Designer spells it, for messages. */
 const char *pst_kind_name(pst_kind kind);
 

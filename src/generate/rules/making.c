@@ -18,7 +18,7 @@ pst_made_column *pst_made_column_named(const pst_made_table *table, const char *
 
 pst_type pst_made_type(const pst_made_column *column)
 {
-    return column->shape->family == PST_FAMILY_ZONED_TIMESTAMP ? PST_ANY_DATE : column->shape->type;
+    return column->shape->family == PST_FAMILY_ZONED_TIMESTAMP ? pst_widest_type(PST_DATE) : column->shape->type;
 }
 
 pst_status pst_maker_find_column(const pst_maker *maker, const char *name, pst_made_column **column, pst_error *error)

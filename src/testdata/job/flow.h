@@ -27,9 +27,9 @@ typedef struct {
     PST_LIST(pst_strand *) strands;
 } pst_test_flow;
 
-#define PST_ANY_TEXT ((pst_type){PST_STRING, PST_UNLIMITED, 0})
-#define PST_ANY_BYTES ((pst_type){PST_BINARY, PST_UNLIMITED, 0})
-#define PST_ANY_COUNT ((pst_type){PST_BIGINT, 19, 0})
+#define PST_ANY_TEXT pst_widest_type(PST_STRING)
+#define PST_ANY_BYTES pst_widest_type(PST_BINARY)
+#define PST_ANY_COUNT pst_widest_type(PST_BIGINT)
 
 pst_strand *pst_flow_add_strand(pst_test_flow *flow, const pst_test_column *column, const char *name, pst_type type);
 /* NULL when there is none. */

@@ -54,17 +54,14 @@ static known_type find_type(const char *type_name, pst_vendor vendor)
 
 void pst_schema_classify(pst_schema_column *column, const char *type_name, pst_vendor vendor)
 {
-    static const int32_t digits[] = {[PST_SMALLINT] = 5, [PST_INTEGER] = 10, [PST_BIGINT] = 19, [PST_DOUBLE] = 15};
     known_type known = find_type(type_name, vendor);
     const char *bracket = strchr(type_name, '(');
     const char *comma = bracket ? strchr(bracket, ',') : NULL;
     long size = bracket ? strtol(bracket + 1, NULL, 10) : 0;
     column->family = known.family;
     column->type = (pst_type){.kind = known.kind, .precision = PST_UNLIMITED};
-    if (known.kind <= PST_DOUBLE)
-        column->type.precision = digits[known.kind];
-    else if (known.kind == PST_DATE)
-        column->type = PST_ANY_DATE;
+    if (known.kind <= PST_DOUBLE || known.kind == PST_DATE)
+        column->type = pst_widest_type(known.kind);
     else if (known.kind == PST_DECIMAL)
         column->type = (pst_type){PST_DECIMAL, (int32_t)size, comma ? (int32_t)strtol(comma + 1, NULL, 10) : 0};
     else if (size > 0 && size < PST_UNLIMITED && (known.family == PST_FAMILY_TEXT || known.kind == PST_BINARY))

@@ -10,8 +10,6 @@
 /* Tables whose names start like this are Penstock's own, and are listed apart. */
 #define PST_OWN_TABLE_PREFIX "penstock_work"
 
-#define PST_ANY_DATE ((pst_type){PST_DATE, 29, 9})
-
 typedef enum {
     PST_FAMILY_TEXT,
     PST_FAMILY_INTEGER,
