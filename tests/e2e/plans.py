@@ -91,6 +91,10 @@ class Plans:
     def run(self, text="", *arguments, **options):
         return self.call("run", text, *arguments, **options)
 
+    def run_emitted(self, source, target, key=KEY):
+        return penstock("run", "job.yaml", "--connection", f"source={source.url}",
+                        "--connection", f"target={target.url}", cwd=self.folder, env=environment(key))
+
     def refusal(self, text="", *arguments, **options):
         return self.run(text, *arguments, code=2, **options).stderr
 

@@ -3,8 +3,8 @@ import csv
 
 import pytest
 
-from harness import needs_shared, penstock
-from plans import SHOP, SHOP_ROWS, counts, environment, plain
+from harness import needs_shared
+from plans import SHOP, SHOP_ROWS, counts, plain
 from servers import only_on
 
 VENDORS = pytest.mark.parametrize("vendor", ["sqlite", "postgresql"])
@@ -109,8 +109,7 @@ def test_an_emitted_job_finds_the_same_rows_and_holds_no_secret(plans, vendor):
     plans.run(plan, "--emit", "job.yaml", source=source, target=target, key=None)
     job = (plans.folder / "job.yaml").read_text()
     assert "postgresql:" not in job and "sqlite:" not in job
-    done = penstock("run", "job.yaml", "--connection", f"source={source.url}", "--connection", f"target={target.url}",
-                    cwd=plans.folder, env=environment())
+    done = plans.run_emitted(source, target)
     assert done.returncode == 0, done.stderr
     plans.run(plan, source=source, target=direct)
     assert target.contents() == direct.contents() and constraints(target) == constraints(source)

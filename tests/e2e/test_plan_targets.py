@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import PENSTOCK, penstock
+from harness import PENSTOCK
 from plans import SHOP, SHOP_ROWS, counts, environment
 from servers import MariaDBDatabase, only_on
 
@@ -172,8 +172,7 @@ def test_emptying_a_table_leaves_those_that_refer_to_it(plans, vendor, action):
     assert "change the rows of own too" in plans.refusal("truncate: true\nwork_tables: false", **places)
     plans.run("truncate: true", **places)
     plans.run("truncate: true", "--emit", "job.yaml", **places)
-    done = penstock("run", "job.yaml", "--connection", f"source={source.url}", "--connection", f"target={target.url}",
-                    cwd=plans.folder)
+    done = plans.run_emitted(source, target, key=None)
     assert done.returncode == 0 and target.rows("SELECT id FROM own") == [("1",)], done.stderr
 
 
@@ -229,8 +228,7 @@ def test_a_tables_conflict_clause_drops_no_row(plans, clause):
         assert "UNIQUE constraint failed: t.code" in done.stderr
     target = plans.database("sqlite")
     plans.run(mask, "--emit", "job.yaml", source=source, target=target)
-    done = penstock("run", "job.yaml", "--connection", f"source={source.url}", "--connection", f"target={target.url}",
-                    cwd=plans.folder, env=environment())
+    done = plans.run_emitted(source, target)
     assert done.returncode == 1 and "UNIQUE constraint failed" in done.stderr, done.stderr
 
 
